@@ -1,0 +1,1 @@
+"""What every layer leans on: names, files, the cache and the tables."""

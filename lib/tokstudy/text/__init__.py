@@ -1,0 +1,1 @@
+"""Text: reading it, preparing it for an experiment, and indexing its words."""

@@ -1,0 +1,1 @@
+"""Tokenizers: one protocol, with ways to load and to train them."""

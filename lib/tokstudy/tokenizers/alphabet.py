@@ -1,0 +1,15 @@
+"""The byte-level alphabet of GPT-2: one printable character for each of the 256 bytes."""
+
+_PRINTABLE = [*range(ord("!"), ord("~") + 1), *range(ord("¡"), ord("¬") + 1), *range(ord("®"), 256)]
+_MOVED = sorted(set(range(256)) - set(_PRINTABLE))
+
+BYTE_OF = {chr(byte): byte for byte in _PRINTABLE} | {chr(256 + n): byte for n, byte in enumerate(_MOVED)}
+ALPHABET = sorted(BYTE_OF)
+
+
+def entry_bytes(entry: str) -> bytes:
+    """The bytes of a byte-level entry. One with other characters stands for itself, as in `tokenizers`."""
+    try:
+        return bytes(map(BYTE_OF.__getitem__, entry))
+    except KeyError:
+        return entry.encode()
