@@ -9,14 +9,12 @@ from tempfile import TemporaryDirectory
 Files = Mapping[str, bytes]
 """The content of a folder, by file name."""
 
-SCRATCH_PREFIX = ".partial-"
-
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path at which to build a file or folder; it replaces `target` if the block succeeds."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=target.parent) as scratch:
+    with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
         draft = Path(scratch, "new", target.name)
         draft.parent.mkdir()
         yield draft

@@ -41,12 +41,11 @@ class _Layer:
 class FusedEngine:
     def __init__(self, model: Llama, dtype: torch.dtype) -> None:
         self.model, self.dtype = model, dtype
-        self.n_heads = model.config["num_attention_heads"]
-        self.head_size = model.config["hidden_size"] // self.n_heads
+        head_size = model.config["hidden_size"] // model.config["num_attention_heads"]
         base = model.config["rope_parameters"]["rope_theta"]
-        frequencies = base ** -(np.arange(0, self.head_size, 2) / self.head_size)
+        frequencies = base ** -(np.arange(0, head_size, 2) / head_size)
         angles = np.outer(np.arange(model.config["max_position_embeddings"]), frequencies)
-        self.rotation = [(turn(angles) * self.head_size**-0.25).astype(np.float32) for turn in (np.cos, np.sin)]
+        self.rotation = [(turn(angles) * head_size**-0.25).astype(np.float32) for turn in (np.cos, np.sin)]
         self.gradient = Llama.zeros(model.config)
 
     def nats(self, batch: Batch, scored: np.ndarray) -> np.ndarray:
@@ -70,20 +69,36 @@ class FusedEngine:
 
         def through_norm(index: int, norm: _Normalised, d_out: Tensor) -> None:
             kernels.normalise_backward(
-                _array(d_out), gains[index], norm.unit, norm.scales, d_gains[index], d_residual, _array(d_branch)
+                _array(d_out),
+                gains[index],
+                norm.unit,
+                norm.scales,
+                d_gains[index],
+                d_residual,
+                _array(d_branch),
             )
 
         through_norm(-1, final, d_hidden)
         for index, layer in reversed(list(enumerate(layers))):
             weights, d_weights = feed_forward[index], gradient.feed_forward[index]
             d_weights[2] = layer.gated.T @ d_branch
-            kernels.gated_backward(_array(d_gate_and_up := layer.gate_and_up), _array(d_branch @ weights[2].T))
+            kernels.gated_backward(
+                _array(d_gate_and_up := layer.gate_and_up), _array(d_branch @ weights[2].T)
+            )
             d_weights[:2].flatten(0, 1).copy_(d_gate_and_up.T @ layer.feed_forward_input.out)
             through_norm(2 * index + 1, layer.feed_forward_input, d_gate_and_up @ weights[:2].flatten(0, 1))
 
             weights, d_weights = attention[index], gradient.attention[index]
             d_weights[3] = d_branch.T @ layer.mixed
-            d_qkv = self._attend_backward(layer, d_branch @ weights[3], batch.bounds)
+            d_mixed, d_qkv = d_branch @ weights[3], d_branch.new_empty(len(d_branch), 3 * d_branch.shape[1])
+            kernels.attend_backward(
+                _array(d_mixed),
+                batch.bounds,
+                *self.rotation,
+                layer.heads,
+                layer.attention_weights,
+                _array(d_qkv),
+            )
             d_weights[:3].flatten(0, 1).copy_(d_qkv.T @ layer.attention_input.out)
             through_norm(2 * index, layer.attention_input, d_qkv @ weights[:3].flatten(0, 1))
         kernels.add_rows(gradient.embedding.numpy(), batch.inputs, d_residual)
@@ -95,7 +110,9 @@ class FusedEngine:
     def _rounded_trunk(self) -> tuple[Tensor, Tensor]:
         return self.model.attention.to(self.dtype), self.model.feed_forward.to(self.dtype)
 
-    def _forward(self, batch: Batch, attention: Tensor, feed_forward: Tensor) -> tuple[_Normalised, list[_Layer]]:
+    def _forward(
+        self, batch: Batch, attention: Tensor, feed_forward: Tensor
+    ) -> tuple[_Normalised, list[_Layer]]:
         # The kernels check no bounds.
         if np.diff(batch.bounds).max(initial=0) > len(self.rotation[0]):
             raise ValueError(f"a window is longer than the model's {len(self.rotation[0])} positions")
@@ -107,38 +124,29 @@ class FusedEngine:
         for index in range(len(attention)):
             attention_input = self._add_and_normalise(residual, branch, 2 * index)
             qkv = attention_input.out @ attention[index, :3].flatten(0, 1).T
-            heads, weights, mixed = self._attend(qkv, batch.bounds)
-            feed_forward_input = self._add_and_normalise(residual, mixed @ attention[index, 3].T, 2 * index + 1)
+            mixed = torch.empty_like(branch)
+            heads, weights = kernels.attend(_array(qkv), batch.bounds, *self.rotation, _array(mixed))
+            feed_forward_input = self._add_and_normalise(
+                residual, mixed @ attention[index, 3].T, 2 * index + 1
+            )
             gate_and_up = feed_forward_input.out @ feed_forward[index, :2].flatten(0, 1).T
             gated = gate_and_up.new_empty(len(inputs), feed_forward.shape[2])
             kernels.gated(_array(gate_and_up), _array(gated))
             branch = gated @ feed_forward[index, 2]
-            layers.append(_Layer(attention_input, heads, weights, mixed, feed_forward_input, gate_and_up, gated))
+            layers.append(
+                _Layer(attention_input, heads, weights, mixed, feed_forward_input, gate_and_up, gated)
+            )
         return self._add_and_normalise(residual, branch, -1), layers
 
     def _add_and_normalise(self, residual: np.ndarray, branch: Tensor, index: int) -> _Normalised:
-        norm = _Normalised(torch.empty_like(branch), np.empty_like(residual), np.empty(len(residual), np.float32))
+        norm = _Normalised(
+            torch.empty_like(branch), np.empty_like(residual), np.empty(len(residual), np.float32)
+        )
         gain = self.model.gains.numpy()[index]
         kernels.add_and_normalise(
             residual, _array(branch), gain, NORM_EPSILON, norm.unit, norm.scales, _array(norm.out)
         )
         return norm
-
-    def _attend(self, qkv: Tensor, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, Tensor]:
-        heads = np.empty((3 * self.n_heads, len(qkv), self.head_size), np.float32)
-        weights = np.empty(self.n_heads * (np.diff(bounds) ** 2).sum(), np.float32)
-        mixed = qkv.new_empty(len(qkv), self.n_heads * self.head_size)
-        mixed[bounds[-1] :] = 0
-        kernels.attend(_array(qkv), bounds, *self.rotation, heads, weights, _array(mixed))
-        return heads, weights, mixed
-
-    def _attend_backward(self, layer: _Layer, d_mixed: Tensor, bounds: np.ndarray) -> Tensor:
-        d_qkv = d_mixed.new_empty(len(d_mixed), 3 * d_mixed.shape[1])
-        d_qkv[bounds[-1] :] = 0
-        kernels.attend_backward(
-            _array(d_mixed), bounds, *self.rotation, layer.heads, layer.attention_weights, _array(d_qkv)
-        )
-        return d_qkv
 
     def _output_backward(self, hidden: Tensor, targets: np.ndarray, scale: float) -> tuple[float, Tensor]:
         output_layer, d_output_layer = self.model.embedding.to(self.dtype), self.gradient.embedding.zero_()

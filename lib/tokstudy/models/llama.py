@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import safetensors.torch
@@ -13,6 +12,8 @@ from tokstudy.core.files import Files
 from tokstudy.models.recipe import Recipe
 
 NORM_EPSILON = 1e-6
+INITIAL_TRUNK_SCALE = 0.35
+INITIAL_OUTPUT_GAIN = 1.6  # the tied embedding must be larger as an output layer than as an input
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,17 @@ class Llama:
         random = torch.Generator().manual_seed(seed)
         # The output projections stay zero: each layer starts as the identity.
         for inputs in (model.attention[:, :-1], model.feed_forward[:, :-1]):
-            inputs.copy_(torch.randn(inputs.shape, generator=random) * (3 * recipe.width) ** -0.5)
+            inputs.copy_(
+                torch.randn(inputs.shape, generator=random) * INITIAL_TRUNK_SCALE / recipe.width**0.5
+            )
         model.embedding.normal_(0, recipe.embedding_deviation, generator=random)
-        model.gains.fill_(1)
+        model.gains.fill_(1)[-1] = INITIAL_OUTPUT_GAIN
         return model
 
     @classmethod
-    def load(cls, folder: Path) -> "Llama":
-        model = cls.zeros(json.loads((folder / "config.json").read_bytes()))
-        saved = safetensors.torch.load_file(folder / "model.safetensors")
+    def from_files(cls, files: Files) -> "Llama":
+        model = cls.zeros(json.loads(files["config.json"]))
+        saved = safetensors.torch.load(files["model.safetensors"])
         for name, weight in model.named_weights().items():
             weight.copy_(saved[name])
         return model
@@ -92,9 +95,13 @@ class Llama:
         named = {"model.embed_tokens.weight": self.embedding, "model.norm.weight": self.gains[-1]}
         for layer in range(len(self.attention)):
             gate, up, down = self.feed_forward[layer]
-            parts = {f"self_attn.{part}_proj": self.attention[layer, index] for index, part in enumerate("qkvo")}
+            parts = {
+                f"self_attn.{part}_proj": self.attention[layer, index] for index, part in enumerate("qkvo")
+            }
             parts |= {"mlp.gate_proj": gate, "mlp.up_proj": up, "mlp.down_proj": down.T}
-            parts["input_layernorm"], parts["post_attention_layernorm"] = self.gains[2 * layer : 2 * layer + 2]
+            parts["input_layernorm"], parts["post_attention_layernorm"] = self.gains[
+                2 * layer : 2 * layer + 2
+            ]
             named |= {f"model.layers.{layer}.{part}.weight": weight for part, weight in parts.items()}
         return named
 

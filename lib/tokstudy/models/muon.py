@@ -25,7 +25,13 @@ class Muon(torch.optim.Optimizer):
     """The last two dimensions of each parameter are a matrix; any others number the matrices."""
 
     def __init__(
-        self, stacks: list[Tensor], lr: float, momentum: float, weight_decay: float, steps: int, dtype: torch.dtype
+        self,
+        stacks: list[Tensor],
+        lr: float,
+        momentum: float,
+        weight_decay: float,
+        steps: int,
+        dtype: torch.dtype,
     ) -> None:
         super().__init__(stacks, {"lr": lr, "momentum": momentum, "weight_decay": weight_decay})
         self.steps, self.dtype = steps, dtype
@@ -39,4 +45,6 @@ class Muon(torch.optim.Optimizer):
                 velocity = self.state[stack]["velocity"].lerp_(stack.grad, 1 - group["momentum"])
                 nesterov = stack.grad.lerp(velocity, group["momentum"])
                 update = orthogonalised(nesterov.flatten(0, -3), self.steps, self.dtype)
-                stack.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update.view_as(stack), alpha=group["lr"])
+                # A tall matrix spreads the same length over more outputs.
+                rate = group["lr"] * max(1, stack.shape[-2] / stack.shape[-1]) ** 0.5
+                stack.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update.view_as(stack), alpha=rate)

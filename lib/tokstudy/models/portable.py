@@ -26,7 +26,9 @@ class PortableEngine:
     def backward(self, batch: Batch, scale: float) -> float:
         tracked = Llama(self.model.config, *(stack.detach().requires_grad_() for stack in self.model.stacks))
         nats = self._losses(tracked, batch, slice(None)).sum()
-        for stack, gradient in zip(self.model.stacks, torch.autograd.grad(nats * scale, tracked.stacks), strict=True):
+        for stack, gradient in zip(
+            self.model.stacks, torch.autograd.grad(nats * scale, tracked.stacks), strict=True
+        ):
             stack.grad = gradient
         return nats.item()
 

@@ -12,19 +12,19 @@ class Recipe(Settings):
     layers: int = Field(2, ge=1, le=128)
     heads: int = Field(3, ge=1)
     feed_forward_width: int = Field(192, ge=8, le=65536)
-    rotary_base: float = Field(200, gt=1)
+    rotary_base: float = Field(50, gt=1)
 
     context: int = Field(128, ge=8, le=65536)
     context_unit: Literal["bytes", "tokens"] = "bytes"
     windows_per_step: int = Field(24, ge=1, le=65536)
-    steps: int = Field(2000, ge=1)
+    steps: int = Field(800, ge=1)
 
-    trunk_rate: float = Field(0.018, gt=0)
+    trunk_rate: float = Field(0.013, gt=0)
     trunk_momentum: float = Field(0.92, ge=0, lt=1)
-    newton_schulz_steps: int = Field(4, ge=1)
-    embedding_rate: float = Field(0.009, gt=0)
+    newton_schulz_steps: int = Field(3, ge=1)
+    embedding_rate: float = Field(0.022, gt=0)
     embedding_deviation: float = Field(0.15, gt=0)
-    weight_decay: float = Field(0.12, ge=0)
+    weight_decay: float = Field(0.08, ge=0)
     warmup_steps: int = Field(20, ge=0)
     decay_share: float = Field(0.8, gt=0, le=1)
 

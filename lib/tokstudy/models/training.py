@@ -63,9 +63,12 @@ def _optimisers(model: Llama, recipe: Recipe, dtype: torch.dtype) -> list[torch.
         dtype=dtype,
     )
     adamw = torch.optim.AdamW(
-        [{"params": [model.embedding]}, {"params": [model.gains], "weight_decay": 0}],
+        [
+            {"params": [model.embedding]},
+            {"params": [model.gains], "lr": recipe.embedding_rate / 3, "weight_decay": 0},
+        ],
         lr=recipe.embedding_rate,
-        betas=(0.9, 0.99),
+        betas=(0.0, 0.99),  # momentum made the embedding learn more slowly
         weight_decay=recipe.weight_decay,
         fused=True,
     )

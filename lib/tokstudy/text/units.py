@@ -20,6 +20,10 @@ class Units:
     bounds: np.ndarray
 
     @cached_property
+    def strings(self) -> list[str]:
+        return self.distinct.to_pylist()
+
+    @cached_property
     def counts(self) -> np.ndarray:
         counts = np.zeros(len(self.distinct), np.int64)
         np.add.at(counts, self.sequence, 1)  # unlike bincount, makes no 64-bit copy of the sequence

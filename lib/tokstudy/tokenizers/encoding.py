@@ -10,7 +10,7 @@ def encode_corpus(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokens:
     if not tokenizer.splits_at_spaces:
         return tokenizer.encode(texts)
     words = spaced_words(texts)
-    return tokenizer.encode(words.distinct.to_pylist()).joined(words.sequence, words.bounds)
+    return tokenizer.encode(words.strings).joined(words.sequence, words.bounds)
 
 
 def pieces(tokenizer: Tokenizer, text: str) -> list[str]:

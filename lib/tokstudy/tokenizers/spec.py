@@ -11,7 +11,12 @@ Spec = dict[str, Any]
 
 _BYTE_ENTRY = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 _NORMALISERS_THAT_KEEP_WORD_ENDS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase"}
-_LOCAL_NORMALISERS = _NORMALISERS_THAT_KEEP_WORD_ENDS | {"StripAccents", "BertNormalizer", "Precompiled", "Nmt"}
+_LOCAL_NORMALISERS = _NORMALISERS_THAT_KEEP_WORD_ENDS | {
+    "StripAccents",
+    "BertNormalizer",
+    "Precompiled",
+    "Nmt",
+}
 
 
 def stages(spec: Spec, part: str) -> list[Spec]:
@@ -96,7 +101,9 @@ def splits_at_spaces(spec: Spec) -> bool:
     normalisers = {stage["type"] for stage in stages(spec, "normalizer")}
     first, *_ = stages(spec, "pre_tokenizer") or [{"type": None}]
     added = [token for token in spec["added_tokens"] if not token["special"]]
-    if any(token["rstrip"] or len(token["content"].split()) != 1 or " " in token["content"] for token in added):
+    if any(
+        token["rstrip"] or len(token["content"].split()) != 1 or " " in token["content"] for token in added
+    ):
         return False
     match first:
         case {"type": "BertPreTokenizer" | "Whitespace" | "WhitespaceSplit"}:

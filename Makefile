@@ -1,0 +1,68 @@
+STUDY = quick
+NOTEBOOKS =
+BENCH =
+export STUDY NOTEBOOKS
+
+# An active conda environment made from environment.yml is used as it is; otherwise .venv is built.
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/tokstudy)),)
+PYTHON = $(CONDA_PREFIX)/bin/python
+else
+PYTHON = .venv/bin/python
+endif
+ENV = $(if $(filter .venv/bin/python,$(PYTHON)),.venv/installed)
+
+TOKSTUDY = "$(PYTHON)" -m tokstudy
+OUT = outputs/$(STUDY)
+SOURCES = notebooks/pipeline.yml $(shell find lib -name '*.py')
+GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
+
+.DELETE_ON_ERROR:
+.PHONY: help quick all site publish lab test lint bench env clean
+
+help: ## list the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
+
+quick: ## run the quick study and render it
+	@$(MAKE) --no-print-directory site STUDY=quick
+
+all: site ## run notebooks/studies/<STUDY>.yml; NOTEBOOKS="03 04" runs those and what they need
+
+site: $(ENV) ## render the executed notebooks, first running any that are out of date
+	@$(TOKSTUDY) plan "$$STUDY" --notebooks "$$NOTEBOOKS" --variables "$(GIVEN)"
+	@$(MAKE) --silent --no-print-directory --file Makefile --file $(OUT)/plan.mk $(OUT)/site/index.html
+	@echo "Open $(OUT)/site/index.html"
+
+publish: site ## copy the tables, figures and executed notebooks to outputs/published
+	@$(TOKSTUDY) publish "$$STUDY"
+
+lab: $(ENV) ## open the notebooks in JupyterLab
+	"$(PYTHON)" -m jupyterlab notebooks
+
+test: $(ENV) ## run the tests
+	"$(PYTHON)" -m pytest
+
+lint: $(ENV) ## run ruff and mypy
+	"$(PYTHON)" -m ruff check .
+	"$(PYTHON)" -m ruff format --check .
+	"$(PYTHON)" -m mypy
+
+bench: $(ENV) ## time each stage against its peer; BENCH=models picks one
+	"$(PYTHON)" -m pip install --quiet --editable '.[bench]'
+	"$(PYTHON)" -m bench $(BENCH)
+
+env: $(ENV) ## build the environment in .venv
+
+clean: $(ENV) ## delete one study's outputs and its cache
+	@$(TOKSTUDY) clean "$$STUDY"
+
+.venv/installed: pyproject.toml
+	test -x .venv/bin/pip || "$$(command -v python3.11 || command -v python3)" -m venv .venv
+	.venv/bin/python -m pip install --editable '.[test]'
+	touch $@
+
+# An executed notebook stands for all that it writes. plan.mk adds which notebooks each one needs.
+$(OUT)/notebooks/%.ipynb: notebooks/%.ipynb notebooks/studies/$(STUDY).yml $(SOURCES) $(ENV)
+	$(TOKSTUDY) execute $(STUDY) $*
+
+$(OUT)/site/index.html:
+	$(TOKSTUDY) site $(STUDY)

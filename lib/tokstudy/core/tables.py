@@ -1,0 +1,51 @@
+"""Result tables. Each notebook writes its own part of a table, and one step joins the parts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from tokstudy.core.files import write_file
+
+REQUIRED_COLUMNS = {
+    "metrics": "suite language tokenizer tokenizer_family vocab_size definitions metric value",
+    "scores": "suite language tokenizer model seed parameters trunk_parameters train_flops train_bytes "
+    "family task score stderr higher_is_better chance items",
+}
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """Undefined values are empty. The index is not written."""
+    write_file(path, table.to_csv(index=False, lineterminator="\n").encode())
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """Only an empty cell is missing: "nan" is a language code and "null" a word."""
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+
+
+@dataclass(frozen=True)
+class Tables:
+    folder: Path
+
+    def part(self, name: str, notebook: str) -> Path:
+        return self.folder / "parts" / name / f"{notebook}.csv"
+
+    def parts_by(self, notebook: str) -> list[Path]:
+        return sorted(self.folder.glob(f"parts/*/{notebook}.csv"))
+
+    def write(self, name: str, notebook: str, table: pd.DataFrame) -> None:
+        if missing := [column for column in REQUIRED_COLUMNS.get(name, "").split() if column not in table]:
+            raise ValueError(f"the table {name!r} needs the columns {', '.join(missing)}")
+        write_csv(self.part(name, notebook), table)
+
+    def join(self) -> None:
+        """Write each table whole, as `<name>.csv`. Cells are copied as text, so no number changes form."""
+        for folder in self.folder.glob("parts/[!.]*"):
+            whole = self.folder / f"{folder.name}.csv"
+            if parts := [
+                pd.read_csv(part, dtype=str, na_filter=False) for part in sorted(folder.glob("*.csv"))
+            ]:
+                write_csv(whole, pd.concat(parts))
+            else:
+                whole.unlink(missing_ok=True)

@@ -1,0 +1,136 @@
+"""What a notebook holds while it runs: its checked study, and the files through which notebooks talk."""
+
+import ast
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+import pandas as pd
+from IPython import get_ipython
+from IPython.display import Image, Markdown, display
+from matplotlib import pyplot as plt
+from matplotlib.figure import Figure
+
+from tokstudy.core.cache import Cache
+from tokstudy.core.files import replacing
+from tokstudy.core.names import require_known
+from tokstudy.core.tables import read_csv, write_csv
+from tokstudy.plots import use_style
+from tokstudy.project import PIPELINE_FILE, Outputs, Project
+from tokstudy.study import Study, read_study
+from tokstudy.text.corpus import Corpus
+from tokstudy.text.reading import read_corpus
+from tokstudy.tokenizers.huggingface import HuggingFaceTokenizer
+from tokstudy.tokenizers.loading import load_tokenizer
+
+_PAPERMILL_HEADER = "# Parameters\n"
+
+
+def begin(notebook: str, study: str, **overrides: Any) -> "Run":
+    """Check a notebook's parameters and open its study. An override that is None leaves the study's value."""
+    _refuse_stray_parameters(["study", *overrides])
+    project = Project.find()
+    require_known(f"notebook (see {PIPELINE_FILE})", notebook, project.stages)
+    given = {name: value for name, value in overrides.items() if value is not None}
+    use_style()
+    pd.set_option("display.max_colwidth", 120, "display.precision", 4)
+    return Run(notebook, read_study(project.study_file(study), given), project.outputs(study))
+
+
+def _refuse_stray_parameters(valid: Collection[str]) -> None:
+    """Given a name that the notebook lacks, papermill warns, injects it and carries on."""
+    shell = get_ipython()
+    for cell in shell.user_ns["In"] if shell else []:
+        if cell.startswith(_PAPERMILL_HEADER):
+            for node in ast.walk(ast.parse(cell)):
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    require_known("parameter", node.id, valid)
+
+
+def say(text: str) -> None:
+    """Show Markdown, so that prose can quote computed numbers."""
+    display(Markdown(dedent(text).strip()))
+
+
+@dataclass(frozen=True)
+class Run:
+    notebook: str
+    study: Study
+    outputs: Outputs
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.outputs.folder / "cache", self.study.workers)
+
+    def write_table(self, name: str, table: pd.DataFrame) -> None:
+        """Write this notebook's part of a table."""
+        self.outputs.tables.write(name, self.notebook, table)
+
+    def read_table(self, name: str) -> pd.DataFrame:
+        """The parts of a table that the notebooks before this one wrote."""
+        parts = [self._existing(self.outputs.tables.part(name, n), n) for n in self._writers("tables", name)]
+        return pd.concat(map(read_csv, parts), ignore_index=True)
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        """An empty folder to fill, which then replaces the study's folder of this name."""
+        owned = self.outputs.project.stages[self.notebook].folders
+        with replacing(
+            self.outputs.folder / require_known(f"folder (see {PIPELINE_FILE})", name, owned)
+        ) as draft:
+            draft.mkdir()
+            yield draft
+
+    def folder(self, name: str) -> Path:
+        """A folder that an earlier notebook wrote."""
+        return self._existing(self.outputs.folder / name, self._writers("folders", name)[0])
+
+    def corpus(self, language: str, split: str, domain: str = "general") -> Corpus:
+        return load_corpus(self.folder("data") / language / domain / split)
+
+    def tokenizers(self, language: str) -> dict[str, HuggingFaceTokenizer]:
+        names = self.read_table("tokenizers").query("language == @language")["tokenizer"]
+        return {name: load_tokenizer(self.folder("tokenizers") / language / name) for name in names}
+
+    def show(self, name: str, figure: Figure, plotted: pd.DataFrame) -> None:
+        """Show a figure, and save it beside the table that it plots."""
+        folder = self.outputs.figures(self.notebook)
+        write_csv(folder / f"{name}.csv", plotted)
+        with replacing(folder / f"{name}.png") as draft:
+            figure.savefig(draft)
+        plt.close(figure)
+        display(Image((folder / f"{name}.png").read_bytes(), alt=figure.get_suptitle(), retina=True))
+
+    def _writers(self, kind: str, name: str) -> list[str]:
+        project = self.outputs.project
+        earlier = sorted(project.with_needs(self.notebook) - {self.notebook})
+        if writers := [notebook for notebook in earlier if name in getattr(project.stages[notebook], kind)]:
+            return writers
+        raise ValueError(
+            f"no notebook that {self.notebook} needs lists {name!r} under `{kind}` in {PIPELINE_FILE}"
+        )
+
+    def _existing(self, path: Path, writer: str) -> Path:
+        if not path.exists():
+            raise FileNotFoundError(
+                f"{path.relative_to(self.outputs.project.root)} is missing; build it with "
+                f"`make all STUDY={self.outputs.folder.name} NOTEBOOKS={writer}`"
+            )
+        return path
+
+
+def save_corpora(folder: Path, corpora: Mapping[str, Corpus]) -> None:
+    """Save as a `datasets.DatasetDict`, with a subfolder for each corpus."""
+    import datasets
+
+    datasets.disable_progress_bars()
+    datasets.DatasetDict({name: corpus.to_dataset() for name, corpus in corpora.items()}).save_to_disk(folder)
+
+
+def load_corpus(folder: Path) -> Corpus:
+    from datasets import Dataset
+
+    return read_corpus(Dataset.load_from_disk(folder))

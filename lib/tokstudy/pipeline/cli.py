@@ -1,0 +1,62 @@
+"""The `tokstudy` command, which the Makefile's recipes call."""
+
+import argparse
+import sys
+
+from tokstudy.core.files import remove
+from tokstudy.pipeline.planning import clear, plan
+from tokstudy.pipeline.publishing import publish
+from tokstudy.project import Outputs, Project
+
+
+def _execute(outputs: Outputs, notebook: str) -> None:
+    from tokstudy.pipeline.execution import execute
+
+    execute(outputs, notebook)
+
+
+def _site(outputs: Outputs) -> None:
+    from tokstudy.pipeline.site import build_site
+
+    # Whatever has not finished is out of date, and must not reach the joined tables.
+    for notebook in set(outputs.project.stages) - set(outputs.finished()):
+        clear(outputs, notebook)
+    outputs.tables.join()
+    build_site(outputs)
+
+
+def _clean(outputs: Outputs) -> None:
+    remove(outputs.folder)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tokstudy", description="The steps behind `make`; see `make help`.")
+    commands = parser.add_subparsers(required=True)
+    added = {}
+    for name, action, summary in (
+        ("plan", plan, "check a study, and write its prerequisites for make"),
+        ("execute", _execute, "execute one notebook"),
+        ("site", _site, "join the tables and render the executed notebooks"),
+        ("publish", publish, "copy the results to outputs/published"),
+        ("clean", _clean, "delete a study's outputs and its cache"),
+    ):
+        added[name] = commands.add_parser(name, help=summary)
+        added[name].add_argument("study")
+        added[name].set_defaults(action=action)
+    added["plan"].add_argument(
+        "--notebooks", dest="wanted", type=lambda text: text.replace(",", " ").split(), default=[]
+    )
+    added["plan"].add_argument("--variables", type=str.split, default=[])
+    added["execute"].add_argument("notebook")
+    return parser
+
+
+def main() -> None:
+    arguments = vars(_parser().parse_args())
+    action, study = arguments.pop("action"), arguments.pop("study")
+    try:
+        project = Project.find()
+        project.study_file(study)
+        action(project.outputs(study), **arguments)
+    except (ValueError, OSError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,107 @@
+"""A project's folder: its notebooks, what each needs and writes, its studies and their outputs."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from tokstudy.core.names import require_known
+from tokstudy.core.settings import Settings, read_yaml
+from tokstudy.core.tables import Tables
+
+PUBLISHED = "published"
+PIPELINE_FILE = "notebooks/pipeline.yml"
+
+
+class Stage(Settings):
+    """One notebook's entry in the pipeline file."""
+
+    needs: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
+    tables: list[str] = []  # noqa: RUF012
+    figures: list[str] = []  # noqa: RUF012
+    folders: list[str] = []  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Project":
+        """The project that holds the working directory."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / PIPELINE_FILE).is_file():
+                return cls(folder)
+        raise FileNotFoundError(
+            f"there is no {PIPELINE_FILE} in or above {Path.cwd()}; work inside the project"
+        )
+
+    @cached_property
+    def stages(self) -> dict[str, Stage]:
+        stages: dict[str, Stage] = {}
+        sources = [file.stem for file in (self.root / "notebooks").glob("*.ipynb")]
+        for notebook, entry in sorted(read_yaml(self.root / PIPELINE_FILE).items()):
+            try:
+                stage = Stage.model_validate(entry or {})
+            except ValidationError as error:
+                raise ValueError(f"{PIPELINE_FILE}, under {notebook}: {error}") from None
+            require_known(f"notebook in {PIPELINE_FILE}", notebook, sources)
+            for name in (notebook, *stage.tables, *stage.figures, *stage.folders):
+                _require_plain(name, f"a name in {PIPELINE_FILE}")
+            for needed in stage.needs:
+                require_known(f"earlier notebook for {notebook} to need", needed, stages)
+            stages[notebook] = stage
+        return stages
+
+    def with_needs(self, notebook: str) -> set[str]:
+        """A notebook and all that it depends on, directly or not."""
+        return {notebook}.union(*map(self.with_needs, self.stages[notebook].needs))
+
+    def study_file(self, study: str) -> Path:
+        files = {file.stem: file for file in sorted((self.root / "notebooks/studies").glob("*.yml"))}
+        require_known("study", study, files)
+        if study == PUBLISHED:
+            raise ValueError(f"{files[study]}: that name is kept for the published results; choose another")
+        return files[study]
+
+    def outputs(self, study: str) -> "Outputs":
+        return Outputs(self, self.root / "outputs" / _require_plain(study, "a study's name"))
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The folder of one study's results."""
+
+    project: Project
+    folder: Path
+
+    @property
+    def tables(self) -> Tables:
+        return Tables(self.folder / "tables")
+
+    def figures(self, notebook: str) -> Path:
+        return self.folder / "figures" / notebook
+
+    def executed(self, notebook: str) -> Path:
+        return self.folder / "notebooks" / f"{notebook}.ipynb"
+
+    def finished(self) -> list[str]:
+        return [notebook for notebook in self.project.stages if self.executed(notebook).exists()]
+
+    def declared(self, notebook: str) -> list[Path]:
+        """Everything that a notebook must write."""
+        stage = self.project.stages[notebook]
+        return [
+            *(self.tables.part(table, notebook) for table in stage.tables),
+            *(self.figures(notebook) / f"{figure}.png" for figure in stage.figures),
+            *(self.folder / folder for folder in stage.folders),
+        ]
+
+
+def _require_plain(name: str, role: str) -> str:
+    """These names become paths and make targets."""
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise ValueError(f"{role} may hold only letters, digits, '_', '.' and '-', unlike {name!r}")
+    return name

@@ -1,0 +1,88 @@
+"""The study's costly steps. Each declares the code that it depends on; other edits recompute nothing.
+
+Models' modules are imported inside the steps, so that training a tokenizer does not wait for PyTorch.
+"""
+
+import json
+import warnings
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from tokstudy.core.cache import step
+from tokstudy.core.files import Files
+from tokstudy.models.recipe import Recipe
+from tokstudy.text.corpus import Corpus
+from tokstudy.tokenizers.protocol import Tokenizer
+
+if TYPE_CHECKING:
+    from tokstudy.models.hardware import Hardware
+
+
+def _modules(package: str, names: str) -> list[str]:
+    return [f"tokstudy.{package}.{name}" for name in names.split()]
+
+
+_ENCODING = _modules("text", "corpus units") + _modules(
+    "tokenizers", "alphabet encoding huggingface pretokenizers protocol spec"
+)
+_STREAM = _ENCODING + _modules("models", "recipe stream")
+_LLAMA = _STREAM + _modules("models", "engine fused hardware kernels llama portable")
+
+
+@step(_ENCODING + _modules("tokenizers", "designs training"), libraries=["tokenizers", "sentencepiece"])
+def train_tokenizer(corpus: Corpus, algorithm: str, pretokenizer: str, size: int) -> Files:
+    from tokstudy.tokenizers.training import train_tokenizers
+
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the caller reads the real size
+        [tokenizer] = train_tokenizers(corpus, algorithm, [size], pretokenizer).values()
+    return tokenizer.files()
+
+
+@step(_LLAMA + _modules("models", "muon training"), libraries=["numba", "torch"])
+def train_model(
+    tokenizer: Tokenizer, corpus: Corpus, recipe: Recipe, hardware: "Hardware", seed: int
+) -> Files:
+    """A folder that `transformers` loads, with the loss of each step and a record of the training."""
+    from tokstudy.models.stream import to_stream
+    from tokstudy.models.training import train_new
+
+    model, history = train_new(to_stream(tokenizer, corpus), recipe, hardware, seed)
+    steps = pd.DataFrame({"bits": history.bits, "n_bytes": history.n_bytes, "n_tokens": history.n_tokens})
+    record = {
+        "seed": seed,
+        **hardware.model_dump(),
+        "parameters": model.n_parameters,
+        "trunk_parameters": model.n_trunk_parameters,
+        "train_flops": history.flops,
+        "train_bytes": int(history.n_bytes.sum()),
+        "train_tokens": int(history.n_tokens.sum()),
+        "seconds": history.seconds,
+        "recipe": recipe.model_dump(),
+    }
+    return {
+        **tokenizer.files(),
+        **model.files(),
+        "history.csv": steps.to_csv(index=False).encode(),
+        "training.json": json.dumps(record, indent=2).encode(),
+    }
+
+
+@step(_LLAMA + _modules("models", "ngram scoring"), libraries=["numba", "torch"])
+def score_text(
+    model: Files, tokenizer: Tokenizer, recipe: Recipe, device: str, train: Corpus, corpus: Corpus
+) -> Files:
+    """For each text of `corpus`, its bits under the model and under a 5-gram counted on `train`."""
+    from tokstudy.models.llama import Llama
+    from tokstudy.models.ngram import ngram_bits
+    from tokstudy.models.scoring import model_bits
+    from tokstudy.models.stream import to_stream
+
+    stream = to_stream(tokenizer, corpus)
+    texts = {
+        "document": corpus.documents,
+        "n_bytes": corpus.text_bytes,
+        "bits": model_bits(Llama.from_files(model).to(device), stream, recipe.context, recipe.context_unit),
+        "ngram_bits": ngram_bits(to_stream(tokenizer, train), stream, order=5),
+    }
+    return {"bits.csv": pd.DataFrame(texts).to_csv(index=False).encode()}

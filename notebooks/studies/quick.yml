@@ -1,0 +1,36 @@
+# The whole study in a few minutes on two cores. docs/studies.md describes every parameter.
+seed: 0
+
+languages: [en]
+general_sources: [sotu]
+domain_sources: [spdx]
+
+# Each algorithm twice and each pre-tokenizer twice.
+designs:
+  - bpe-words
+  - bpe-cross_space
+  - unigram-words
+  - unigram-space_digit
+  - wordpiece-space_digit
+  - wordpiece-cross_space
+sizes: [1024, 2048, 4096]
+tokenizer_bytes: 1_000_000
+
+reference_tokenizers:
+  - openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e
+  - google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8
+  - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+metric_bytes: 1_000_000
+
+model_bytes: 600_000
+recipe:
+  width: 64
+  heads: 2
+  feed_forward_width: 128
+  steps: 600
+  embedding_rate: 0.03
+  embedding_deviation: 0.2
+replicated: [bpe-words-2048, unigram-space_digit-1024]
+extra_seeds: 2
+
+evaluation_bytes: 200_000
