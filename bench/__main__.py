@@ -18,14 +18,8 @@ def main() -> None:
     stage = parser.parse_args().stage
     environment = ONE_THREAD | KEEP_FREED_MEMORY | {"TRANSFORMERS_VERBOSITY": "error"}
     if not environment.items() <= os.environ.items():  # they are read when a process starts
-        sys.exit(
-            subprocess.call([sys.executable, "-m", "bench", *sys.argv[1:]], env=os.environ | environment)
-        )
-    table = [
-        str(line)
-        for name in ([stage] if stage else STAGES)
-        for line in import_module(f"bench.{name}").lines()
-    ]
+        sys.exit(subprocess.call([sys.executable, "-m", "bench", *sys.argv[1:]], env=os.environ | environment))
+    table = [str(line) for name in ([stage] if stage else STAGES) for line in import_module(f"bench.{name}").lines()]
     print(HEADER, *table, sep="\n")
 
 

@@ -30,6 +30,7 @@ def peers(bfloat16: bool) -> dict[str, TrainerSetup]:
         "learning_rate": 0.0096,
         "warmup_steps": 0.1,
         "weight_decay": 0.25,
+        "adam_beta1": 0.5,
         "adam_beta2": 0.99,
         "per_device_train_batch_size": 32,
         "bf16": bfloat16,
@@ -70,14 +71,14 @@ def lines() -> Iterator[Line]:
         model, n_tokens, seconds = train_with_trainer(stream, RECIPE, setup, SEED)
         target = bits_per_byte(model)
         # Our schedule depends on its length, so each try is a whole run. The last is timed anew.
-        rung = bisect_left(OUR_STEPS, True, key=lambda steps: ours(steps)[0] <= target)  # noqa: B023
+        rung = bisect_left(OUR_STEPS, True, key=lambda steps: ours(steps)[0] <= target)
         if rung == len(OUR_STEPS):
             raise SystemExit(f"{OUR_STEPS[-1]} steps do not reach the {target:.4f} bits per byte of {name}")
         reached, history = ours.__wrapped__(OUR_STEPS[rung])
-        peak = matrix_product_peak(hardware.dtype)
+        peak, our_seconds = matrix_product_peak(hardware.dtype), history.seconds
         note = (
-            f"{target:.3f} bits per byte against our {reached:.3f}; {n_tokens / seconds / 1e3:.0f}k tokens/s against "
-            f"our {history.n_tokens.sum() / history.seconds / 1e3:.0f}k, which is {history.flops / history.seconds / peak:.0%} "
-            f"of the {hardware.precision} peak of {peak / 1e9:.0f} GFLOP/s"
+            f"{target:.3f} bits per byte against our {reached:.3f}; "
+            f"{n_tokens / seconds / 1e3:.0f}k tokens/s against our {history.n_tokens.sum() / our_seconds / 1e3:.0f}k, "
+            f"{history.flops / our_seconds / peak:.0%} of the {hardware.precision} peak of {peak / 1e9:.0f} GFLOP/s"
         )
-        yield Line("Model training", name, seconds, history.seconds, note)
+        yield Line("Model training", name, seconds, our_seconds, note)

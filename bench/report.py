@@ -17,9 +17,7 @@ class Line:
     note: str = ""
 
     def __str__(self) -> str:
-        times = (
-            f"{self.peer_seconds:.2f} | {self.our_seconds:.2f} | {self.peer_seconds / self.our_seconds:.1f}x"
-        )
+        times = f"{self.peer_seconds:.2f} | {self.our_seconds:.2f} | {self.peer_seconds / self.our_seconds:.1f}x"
         return f"| {self.stage} | {self.peer} | {times} | {self.note} |"
 
 

@@ -46,9 +46,7 @@ class _Clock(TrainerCallback):
         return float(np.diff(self.step_ends[UNTIMED_STEPS:]).mean()) * len(self.step_ends)
 
 
-def train_with_trainer(
-    stream: Stream, recipe: Recipe, setup: TrainerSetup, seed: int
-) -> tuple[Llama, int, float]:
+def train_with_trainer(stream: Stream, recipe: Recipe, setup: TrainerSetup, seed: int) -> tuple[Llama, int, float]:
     """The trained model, the tokens that it saw and the seconds that it took. `recipe` gives the shape."""
     torch.manual_seed(seed)
     start = recipe.model_copy(update={"embedding_deviation": setup.embedding_deviation or 1.0})
@@ -68,12 +66,12 @@ def train_with_trainer(
 
     with TemporaryDirectory() as folder:
         # The epochs are laid end to end above, each with its own shift, just as ours are.
-        plumbing = {
+        plumbing: dict[str, Any] = {
             "num_train_epochs": 1,
             "train_sampling_strategy": "sequential",
             "dataloader_drop_last": True,
         }
-        quiet = {"save_strategy": "no", "logging_strategy": "no", "disable_tqdm": True, "use_cpu": True}
+        quiet: dict[str, Any] = {"save_strategy": "no", "logging_strategy": "no", "disable_tqdm": True, "use_cpu": True}
         arguments = TrainingArguments(folder, seed=seed, **plumbing | quiet | setup.arguments)
         clock = _Clock()
         trainer = Trainer(peer, arguments, collate, list(range(n_windows)), callbacks=[clock])

@@ -78,9 +78,7 @@ class Run:
     def writing(self, name: str) -> Iterator[Path]:
         """An empty folder to fill, which then replaces the study's folder of this name."""
         owned = self.outputs.project.stages[self.notebook].folders
-        with replacing(
-            self.outputs.folder / require_known(f"folder (see {PIPELINE_FILE})", name, owned)
-        ) as draft:
+        with replacing(self.outputs.folder / require_known(f"folder (see {PIPELINE_FILE})", name, owned)) as draft:
             draft.mkdir()
             yield draft
 
@@ -109,9 +107,7 @@ class Run:
         earlier = sorted(project.with_needs(self.notebook) - {self.notebook})
         if writers := [notebook for notebook in earlier if name in getattr(project.stages[notebook], kind)]:
             return writers
-        raise ValueError(
-            f"no notebook that {self.notebook} needs lists {name!r} under `{kind}` in {PIPELINE_FILE}"
-        )
+        raise ValueError(f"no notebook that {self.notebook} needs lists {name!r} under `{kind}` in {PIPELINE_FILE}")
 
     def _existing(self, path: Path, writer: str) -> Path:
         if not path.exists():

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -18,7 +19,7 @@ def use_style() -> None:
         {
             "axes.grid": True,
             "axes.axisbelow": True,
-            "axes.prop_cycle": mpl.cycler(color=[BLUE, ORANGE, GREEN, PINK, GREY]),
+            "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PINK, GREY]),
             "axes.spines.right": False,
             "axes.spines.top": False,
             "axes.titlesize": 10,
@@ -31,7 +32,6 @@ def use_style() -> None:
             "lines.linewidth": 1.2,
             "lines.markersize": 5,
             "savefig.dpi": 190,
-            "text.parse_math": False,  # a token with two dollar signs is text
         }
     )
 
@@ -70,7 +70,7 @@ def plot_intervals(axes: Axes, estimates: pd.DataFrame, **style: Any) -> None:
 
 def shared_legend(figure: Figure) -> None:
     """One legend under the figure, with each label once."""
-    handles = {}
+    handles: dict[str, Any] = {}
     for axes in figure.axes:
         handles |= {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=min(len(handles), 4))
+    figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=min(len(handles), 3))

@@ -34,9 +34,7 @@ class Project:
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / PIPELINE_FILE).is_file():
                 return cls(folder)
-        raise FileNotFoundError(
-            f"there is no {PIPELINE_FILE} in or above {Path.cwd()}; work inside the project"
-        )
+        raise FileNotFoundError(f"there is no {PIPELINE_FILE} in or above {Path.cwd()}; work inside the project")
 
     @cached_property
     def stages(self) -> dict[str, Stage]:

@@ -60,7 +60,7 @@ def jackknife(value: float, left_out: Sequence[float] | np.ndarray) -> Estimate:
 
 
 def correlation(x: np.ndarray, y: np.ndarray, strata: np.ndarray | None = None, ranks: bool = False) -> float:
-    """Pearson's r, or Spearman's with `ranks`, after centring within strata. NaN if either side is constant or has a gap."""
+    """Pearson's r, or Spearman's with `ranks`, centred within strata. NaN if a side is constant or has a gap."""
     strata = np.zeros(len(x)) if strata is None else strata
     if np.isnan(x).any() or np.isnan(y).any():
         return math.nan
@@ -77,9 +77,7 @@ def family_correlation(
     def fisher_z(rows: np.ndarray) -> float:
         return math.atanh(correlation(x[rows], y[rows], strata[rows]) * (1 - 1e-12))
 
-    z = jackknife(
-        fisher_z(np.ones(len(x), bool)), [fisher_z(families != name) for name in np.unique(families)]
-    )
+    z = jackknife(fisher_z(np.ones(len(x), bool)), [fisher_z(families != name) for name in np.unique(families)])
     return Estimate(math.tanh(z.value), math.tanh(z.low), math.tanh(z.high), z.p)
 
 

@@ -40,9 +40,7 @@ def train_tokenizer(corpus: Corpus, algorithm: str, pretokenizer: str, size: int
 
 
 @step(_LLAMA + _modules("models", "muon training"), libraries=["numba", "torch"])
-def train_model(
-    tokenizer: Tokenizer, corpus: Corpus, recipe: Recipe, hardware: "Hardware", seed: int
-) -> Files:
+def train_model(tokenizer: Tokenizer, corpus: Corpus, recipe: Recipe, hardware: "Hardware", seed: int) -> Files:
     """A folder that `transformers` loads, with the loss of each step and a record of the training."""
     from tokstudy.models.stream import to_stream
     from tokstudy.models.training import train_new
@@ -69,9 +67,7 @@ def train_model(
 
 
 @step(_LLAMA + _modules("models", "ngram scoring"), libraries=["numba", "torch"])
-def score_text(
-    model: Files, tokenizer: Tokenizer, recipe: Recipe, device: str, train: Corpus, corpus: Corpus
-) -> Files:
+def score_text(model: Files, tokenizer: Tokenizer, recipe: Recipe, device: str, train: Corpus, corpus: Corpus) -> Files:
     """For each text of `corpus`, its bits under the model and under a 5-gram counted on `train`."""
     from tokstudy.models.llama import Llama
     from tokstudy.models.ngram import ngram_bits

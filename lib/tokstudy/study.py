@@ -36,15 +36,13 @@ class Study(Settings):
     """docs/studies.md describes each parameter."""
 
     seed: _Seed = 0
-    workers: int | None = Field(None, ge=1)
+    workers: int | None = Field(default=None, ge=1)
 
-    languages: Annotated[
-        tuple[Annotated[str, _one_of("language", _LANGUAGES)], ...], _LIST, Field(min_length=1)
-    ]
+    languages: Annotated[tuple[Annotated[str, _one_of("language", _LANGUAGES)], ...], _LIST, Field(min_length=1)]
     general_sources: Annotated[tuple[_Source, ...], _LIST]
     domain_sources: Annotated[tuple[_Source, ...], _LIST] = ()
-    held_out_share: float = Field(0.1, gt=0, le=0.4)
-    near_copy_share: float = Field(0.5, ge=0, lt=1)
+    held_out_share: float = Field(default=0.1, gt=0, le=0.4)
+    near_copy_share: float = Field(default=0.5, ge=0, lt=1)
 
     designs: Annotated[tuple[Annotated[str, _one_of("design", DESIGNS)], ...], _LIST, Field(min_length=1)]
     sizes: Annotated[tuple[int, ...], _LIST, Field(min_length=1)]
@@ -56,7 +54,7 @@ class Study(Settings):
     model_bytes: _Bytes
     recipe: Recipe = Recipe()
     replicated: Annotated[tuple[str, ...], _LIST] = ()
-    extra_seeds: int = Field(2, ge=1, le=100)
+    extra_seeds: int = Field(default=2, ge=1, le=100)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 

@@ -13,9 +13,7 @@ Name = TypeVar("Name")
 Result = TypeVar("Result")
 
 # The order of a sum depends on the number of threads, so one each keeps results apart from the core count.
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
-)
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 # Left to itself, glibc hands each step's large arrays back to the system and faults them in again.
 KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 BYTES_PER_WORKER = 10**9
@@ -39,9 +37,7 @@ def run_jobs(
             [job] = client.scatter([cloudpickle.dumps((function, inputs))], broadcast=True, hash=False)
             names[client.submit(_call, job, priority=-rank, pure=False)] = name
         failed = []
-        for future in tqdm(
-            as_completed(names), desc=label, total=len(names), ncols=80, smoothing=0, mininterval=1
-        ):
+        for future in tqdm(as_completed(names), desc=label, total=len(names), ncols=80, smoothing=0, mininterval=1):
             if future.status == "finished":
                 yield names.pop(future), future.result()
             else:

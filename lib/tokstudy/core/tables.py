@@ -21,7 +21,7 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 def read_csv(path: Path) -> pd.DataFrame:
     """Only an empty cell is missing: "nan" is a language code and "null" a word."""
-    return pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,7 @@ class Tables:
         """Write each table whole, as `<name>.csv`. Cells are copied as text, so no number changes form."""
         for folder in self.folder.glob("parts/[!.]*"):
             whole = self.folder / f"{folder.name}.csv"
-            if parts := [
-                pd.read_csv(part, dtype=str, na_filter=False) for part in sorted(folder.glob("*.csv"))
-            ]:
+            if parts := [pd.read_csv(part, dtype=str, na_filter=False) for part in sorted(folder.glob("*.csv"))]:
                 write_csv(whole, pd.concat(parts))
             else:
                 whole.unlink(missing_ok=True)

@@ -18,9 +18,7 @@ def lost_bytes(tokenizer: Tokenizer, units: Units, tokens: Tokens) -> np.ndarray
     lost = np.zeros(len(tokens), np.int64)
     for batch in batch_slices(tokens.bounds, TOKENS_AT_ONCE):
         bounds = tokens.bounds[batch.start : batch.stop + 1]
-        pieces = pa.LargeListArray.from_arrays(
-            bounds - bounds[0], surfaces.take(tokens.ids[bounds[0] : bounds[-1]])
-        )
+        pieces = pa.LargeListArray.from_arrays(bounds - bounds[0], surfaces.take(tokens.ids[bounds[0] : bounds[-1]]))
         decoded = pc.replace_substring(pc.binary_join(pieces, nothing), " ", "")
         originals = pc.replace_substring(units.distinct[batch], " ", "").cast(pa.large_binary())
         changed = pc.indices_nonzero(pc.not_equal(decoded, originals))

@@ -29,9 +29,7 @@ def measure(
         raise TypeError("tokenizers must be a dict from names to tokenizers, such as {'gpt2': gpt2}")
     for name, tokenizer in tokenizers.items():
         if not isinstance(tokenizer, Tokenizer):
-            raise TypeError(
-                f"{name!r} is a {type(tokenizer).__name__}; get a tokenizer from `load_tokenizer`"
-            )
+            raise TypeError(f"{name!r} is a {type(tokenizer).__name__}; get a tokenizer from `load_tokenizer`")
     translations = _translations(parallel or {})
     counted = CorpusCounts(read_corpus(corpus))
     rows = [_row(tokenizer, counted, translations) for tokenizer in tokenizers.values()]

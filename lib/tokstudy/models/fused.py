@@ -45,7 +45,7 @@ class FusedEngine:
         base = model.config["rope_parameters"]["rope_theta"]
         frequencies = base ** -(np.arange(0, head_size, 2) / head_size)
         angles = np.outer(np.arange(model.config["max_position_embeddings"]), frequencies)
-        self.rotation = [(turn(angles) * head_size**-0.25).astype(np.float32) for turn in (np.cos, np.sin)]
+        self.cosines, self.sines = (np.array([np.cos(angles), np.sin(angles)]) * head_size**-0.25).astype(np.float32)
         self.gradient = Llama.zeros(model.config)
 
     def nats(self, batch: Batch, scored: np.ndarray) -> np.ndarray:
@@ -82,9 +82,7 @@ class FusedEngine:
         for index, layer in reversed(list(enumerate(layers))):
             weights, d_weights = feed_forward[index], gradient.feed_forward[index]
             d_weights[2] = layer.gated.T @ d_branch
-            kernels.gated_backward(
-                _array(d_gate_and_up := layer.gate_and_up), _array(d_branch @ weights[2].T)
-            )
+            kernels.gated_backward(_array(d_gate_and_up := layer.gate_and_up), _array(d_branch @ weights[2].T))
             d_weights[:2].flatten(0, 1).copy_(d_gate_and_up.T @ layer.feed_forward_input.out)
             through_norm(2 * index + 1, layer.feed_forward_input, d_gate_and_up @ weights[:2].flatten(0, 1))
 
@@ -94,7 +92,8 @@ class FusedEngine:
             kernels.attend_backward(
                 _array(d_mixed),
                 batch.bounds,
-                *self.rotation,
+                self.cosines,
+                self.sines,
                 layer.heads,
                 layer.attention_weights,
                 _array(d_qkv),
@@ -110,12 +109,10 @@ class FusedEngine:
     def _rounded_trunk(self) -> tuple[Tensor, Tensor]:
         return self.model.attention.to(self.dtype), self.model.feed_forward.to(self.dtype)
 
-    def _forward(
-        self, batch: Batch, attention: Tensor, feed_forward: Tensor
-    ) -> tuple[_Normalised, list[_Layer]]:
+    def _forward(self, batch: Batch, attention: Tensor, feed_forward: Tensor) -> tuple[_Normalised, list[_Layer]]:
         # The kernels check no bounds.
-        if np.diff(batch.bounds).max(initial=0) > len(self.rotation[0]):
-            raise ValueError(f"a window is longer than the model's {len(self.rotation[0])} positions")
+        if np.diff(batch.bounds).max(initial=0) > len(self.cosines):
+            raise ValueError(f"a window is longer than the model's {len(self.cosines)} positions")
         if batch.targets.max(initial=0) >= len(self.model.embedding):
             raise ValueError(f"a token is not among the model's {len(self.model.embedding)} entries")
         inputs = np.concatenate([batch.inputs, np.zeros(-len(batch.inputs) % ROW_MULTIPLE, np.int64)])
@@ -125,23 +122,17 @@ class FusedEngine:
             attention_input = self._add_and_normalise(residual, branch, 2 * index)
             qkv = attention_input.out @ attention[index, :3].flatten(0, 1).T
             mixed = torch.empty_like(branch)
-            heads, weights = kernels.attend(_array(qkv), batch.bounds, *self.rotation, _array(mixed))
-            feed_forward_input = self._add_and_normalise(
-                residual, mixed @ attention[index, 3].T, 2 * index + 1
-            )
+            heads, weights = kernels.attend(_array(qkv), batch.bounds, self.cosines, self.sines, _array(mixed))
+            feed_forward_input = self._add_and_normalise(residual, mixed @ attention[index, 3].T, 2 * index + 1)
             gate_and_up = feed_forward_input.out @ feed_forward[index, :2].flatten(0, 1).T
             gated = gate_and_up.new_empty(len(inputs), feed_forward.shape[2])
             kernels.gated(_array(gate_and_up), _array(gated))
             branch = gated @ feed_forward[index, 2]
-            layers.append(
-                _Layer(attention_input, heads, weights, mixed, feed_forward_input, gate_and_up, gated)
-            )
+            layers.append(_Layer(attention_input, heads, weights, mixed, feed_forward_input, gate_and_up, gated))
         return self._add_and_normalise(residual, branch, -1), layers
 
     def _add_and_normalise(self, residual: np.ndarray, branch: Tensor, index: int) -> _Normalised:
-        norm = _Normalised(
-            torch.empty_like(branch), np.empty_like(residual), np.empty(len(residual), np.float32)
-        )
+        norm = _Normalised(torch.empty_like(branch), np.empty_like(residual), np.empty(len(residual), np.float32))
         gain = self.model.gains.numpy()[index]
         kernels.add_and_normalise(
             residual, _array(branch), gain, NORM_EPSILON, norm.unit, norm.scales, _array(norm.out)

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy import float32, ndarray
 
+intrinsic: Any = extending.intrinsic  # its declared type counts an argument that callers do not pass
 kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nsz", "arcp", "contract", "reassoc"})
 _INT32, _FLOAT = ir.IntType(32), ir.FloatType()
 _ZERO, _ONE, _LOWEST = float32(0), float32(1), float32(-1e30)
@@ -51,9 +51,7 @@ def _larger(_: Any, first: Any, second: Any) -> Any:
     """Unlike Python's `max`, this can be vectorised."""
 
     def build(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        maximum = builder.module.declare_intrinsic(
-            "llvm.maxnum", [_FLOAT], ir.FunctionType(_FLOAT, [_FLOAT] * 2)
-        )
+        maximum = builder.module.declare_intrinsic("llvm.maxnum", [_FLOAT], ir.FunctionType(_FLOAT, [_FLOAT] * 2))
         return builder.call(maximum, arguments, fastmath=["nnan", "nsz"])
 
     return types.float32(types.float32, types.float32), build
@@ -210,9 +208,7 @@ def _tile(_: Any, out: Any, left: Any, right: Any, row: Any, column: Any, first:
         def address(argument: int, indices: list[Any], of: Any) -> Any:
             kind = signature.args[argument]
             array = context.make_array(kind)(context, builder, arguments[argument])
-            return builder.bitcast(
-                cgutils.get_item_pointer(context, builder, kind, array, indices), of.as_pointer()
-            )
+            return builder.bitcast(cgutils.get_item_pointer(context, builder, kind, array, indices), of.as_pointer())
 
         sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
         with cgutils.for_range(builder, stop, start=first) as loop:
@@ -283,9 +279,7 @@ def padded(size: int) -> int:
 
 
 @kernel
-def attend(
-    qkv: ndarray, bounds: ndarray, cosines: ndarray, sines: ndarray, out: ndarray
-) -> tuple[ndarray, ndarray]:
+def attend(qkv: ndarray, bounds: ndarray, cosines: ndarray, sines: ndarray, out: ndarray) -> tuple[ndarray, ndarray]:
     """Causal attention with rotary positions inside each window.
 
     The cosines and sines each carry the square root of the softmax's scale. Returned for the backward

@@ -47,9 +47,7 @@ class Llama:
         random = torch.Generator().manual_seed(seed)
         # The output projections stay zero: each layer starts as the identity.
         for inputs in (model.attention[:, :-1], model.feed_forward[:, :-1]):
-            inputs.copy_(
-                torch.randn(inputs.shape, generator=random) * INITIAL_TRUNK_SCALE / recipe.width**0.5
-            )
+            inputs.copy_(torch.randn(inputs.shape, generator=random) * INITIAL_TRUNK_SCALE / recipe.width**0.5)
         model.embedding.normal_(0, recipe.embedding_deviation, generator=random)
         model.gains.fill_(1)[-1] = INITIAL_OUTPUT_GAIN
         return model
@@ -95,13 +93,9 @@ class Llama:
         named = {"model.embed_tokens.weight": self.embedding, "model.norm.weight": self.gains[-1]}
         for layer in range(len(self.attention)):
             gate, up, down = self.feed_forward[layer]
-            parts = {
-                f"self_attn.{part}_proj": self.attention[layer, index] for index, part in enumerate("qkvo")
-            }
+            parts = {f"self_attn.{part}_proj": self.attention[layer, index] for index, part in enumerate("qkvo")}
             parts |= {"mlp.gate_proj": gate, "mlp.up_proj": up, "mlp.down_proj": down.T}
-            parts["input_layernorm"], parts["post_attention_layernorm"] = self.gains[
-                2 * layer : 2 * layer + 2
-            ]
+            parts["input_layernorm"], parts["post_attention_layernorm"] = self.gains[2 * layer : 2 * layer + 2]
             named |= {f"model.layers.{layer}.{part}.weight": weight for part, weight in parts.items()}
         return named
 

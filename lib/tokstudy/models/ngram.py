@@ -42,16 +42,12 @@ def ngram_probabilities(train: Stream, held_out: Stream, order: int) -> np.ndarr
         discounts = _discounts(counts)[counts.clip(max=3)]
         context_of = np.zeros(len(counts), np.int64)
         context_of[gram] = context
-        totals, freed = (
-            np.bincount(context_of, weights, context.max() + 1) for weights in (counts, discounts)
-        )
+        totals, freed = (np.bincount(context_of, weights, context.max() + 1) for weights in (counts, discounts))
 
         gram, context = gram[len(train.ids) :], context[len(train.ids) :]
         seen = (n_context_tokens[len(train.ids) :] >= n - 1) & (totals[context] > 0)
         gram, context = gram[seen], context[seen]
-        probabilities[seen] = (
-            counts[gram] - discounts[gram] + freed[context] * probabilities[seen]
-        ) / totals[context]
+        probabilities[seen] = (counts[gram] - discounts[gram] + freed[context] * probabilities[seen]) / totals[context]
     return probabilities
 
 

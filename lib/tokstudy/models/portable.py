@@ -17,7 +17,7 @@ class PortableEngine:
         self.model, self.dtype = model, dtype
         self.device = model.embedding.device
         # Only the architecture and the rotary table are used: the weights come from `model` at each call.
-        self.trunk = LlamaModel(LlamaConfig.from_dict(dict(model.config))).to(self.device)  # type: ignore[arg-type]
+        self.trunk = LlamaModel(LlamaConfig.from_dict(dict(model.config))).to(self.device)
 
     @torch.no_grad()
     def nats(self, batch: Batch, scored: np.ndarray) -> np.ndarray:
@@ -26,9 +26,7 @@ class PortableEngine:
     def backward(self, batch: Batch, scale: float) -> float:
         tracked = Llama(self.model.config, *(stack.detach().requires_grad_() for stack in self.model.stacks))
         nats = self._losses(tracked, batch, slice(None)).sum()
-        for stack, gradient in zip(
-            self.model.stacks, torch.autograd.grad(nats * scale, tracked.stacks), strict=True
-        ):
+        for stack, gradient in zip(self.model.stacks, torch.autograd.grad(nats * scale, tracked.stacks), strict=True):
             stack.grad = gradient
         return nats.item()
 

@@ -8,25 +8,25 @@ from tokstudy.core.settings import Settings
 
 
 class Recipe(Settings):
-    width: int = Field(96, ge=8, le=8192)
-    layers: int = Field(2, ge=1, le=128)
-    heads: int = Field(3, ge=1)
-    feed_forward_width: int = Field(192, ge=8, le=65536)
-    rotary_base: float = Field(50, gt=1)
+    width: int = Field(default=96, ge=8, le=8192)
+    layers: int = Field(default=2, ge=1, le=128)
+    heads: int = Field(default=3, ge=1)
+    feed_forward_width: int = Field(default=192, ge=8, le=65536)
+    rotary_base: float = Field(default=50, gt=1)
 
-    context: int = Field(128, ge=8, le=65536)
+    context: int = Field(default=128, ge=8, le=65536)
     context_unit: Literal["bytes", "tokens"] = "bytes"
-    windows_per_step: int = Field(24, ge=1, le=65536)
-    steps: int = Field(800, ge=1)
+    windows_per_step: int = Field(default=24, ge=1, le=65536)
+    steps: int = Field(default=800, ge=1)
 
-    trunk_rate: float = Field(0.013, gt=0)
-    trunk_momentum: float = Field(0.92, ge=0, lt=1)
-    newton_schulz_steps: int = Field(3, ge=1)
-    embedding_rate: float = Field(0.022, gt=0)
-    embedding_deviation: float = Field(0.15, gt=0)
-    weight_decay: float = Field(0.08, ge=0)
-    warmup_steps: int = Field(20, ge=0)
-    decay_share: float = Field(0.8, gt=0, le=1)
+    trunk_rate: float = Field(default=0.013, gt=0)
+    trunk_momentum: float = Field(default=0.92, ge=0, lt=1)
+    newton_schulz_steps: int = Field(default=3, ge=1)
+    embedding_rate: float = Field(default=0.022, gt=0)
+    embedding_deviation: float = Field(default=0.15, gt=0)
+    weight_decay: float = Field(default=0.08, ge=0)
+    warmup_steps: int = Field(default=20, ge=0)
+    decay_share: float = Field(default=0.8, gt=0, le=1)
 
     @model_validator(mode="after")
     def _heads_fit(self) -> Self:

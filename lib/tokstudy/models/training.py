@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -62,11 +63,9 @@ def _optimisers(model: Llama, recipe: Recipe, dtype: torch.dtype) -> list[torch.
         steps=recipe.newton_schulz_steps,
         dtype=dtype,
     )
+    gains: dict[str, Any] = {"params": [model.gains], "lr": recipe.embedding_rate / 3, "weight_decay": 0}
     adamw = torch.optim.AdamW(
-        [
-            {"params": [model.embedding]},
-            {"params": [model.gains], "lr": recipe.embedding_rate / 3, "weight_decay": 0},
-        ],
+        [{"params": [model.embedding]}, gains],
         lr=recipe.embedding_rate,
         betas=(0.0, 0.99),  # momentum made the embedding learn more slowly
         weight_decay=recipe.weight_decay,

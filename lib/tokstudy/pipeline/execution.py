@@ -29,9 +29,7 @@ def execute(outputs: Outputs, notebook: str) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they are widgets, which a page cannot show
 
     def failure(cause: str) -> ValueError:
-        return ValueError(
-            f"{notebook} {cause}\nIts cells and their output are in {unfinished.relative_to(root)}"
-        )
+        return ValueError(f"{notebook} {cause}\nIts cells and their output are in {unfinished.relative_to(root)}")
 
     try:
         result = papermill.execute_notebook(
@@ -63,9 +61,7 @@ def execute(outputs: Outputs, notebook: str) -> None:
 
 def _for_readers(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Without progress bars, paths and time stamps. Warnings stay: they are to be fixed, not hidden."""
-    notebook.metadata.papermill = {
-        key: notebook.metadata.papermill[key] for key in ("parameters", "duration")
-    }
+    notebook.metadata.papermill = {key: notebook.metadata.papermill[key] for key in ("parameters", "duration")}
     for cell in notebook.cells:
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)

@@ -14,9 +14,7 @@ def plan(outputs: Outputs, wanted: list[str], variables: list[str]) -> None:
     study_file = project.study_file(outputs.folder.name)
     for variable in variables:
         if variable.lower() in PARAMETERS:
-            raise ValueError(
-                f"set {variable.lower()} in {study_file.relative_to(project.root)}, or in a copy of it"
-            )
+            raise ValueError(f"set {variable.lower()} in {study_file.relative_to(project.root)}, or in a copy of it")
         require_known("make variable", variable, MAKE_VARIABLES)
     study = read_study(study_file)
     if study.device == "cuda" or study.precision == "bfloat16":
@@ -26,7 +24,7 @@ def plan(outputs: Outputs, wanted: list[str], variables: list[str]) -> None:
     by_number = {notebook.partition("_")[0]: notebook for notebook in project.stages}
     chosen = [require_known("notebook", by_number.get(name, name), project.stages) for name in wanted]
 
-    for notebook in outputs.finished():
+    for notebook in reversed(outputs.finished()):
         if not _outputs_are_intact(outputs, notebook):
             withdraw(outputs, notebook)
 

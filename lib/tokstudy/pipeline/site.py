@@ -65,9 +65,7 @@ def _front_page(outputs: Outputs, tables: list[Path]) -> str:
         cells = nbformat.read(outputs.executed(notebook), as_version=4).cells
         findings = [cell for cell in cells if FINDINGS_TAG in cell.metadata.get("tags", [])]
         sections.append(f"## {{doc}}`{notebook}`")
-        sections += [
-            output.get("data", {}).get("text/markdown", "") for cell in findings for output in cell.outputs
-        ]
+        sections += [output.get("data", {}).get("text/markdown", "") for cell in findings for output in cell.outputs]
     links = ", ".join(f'<a href="tables/{table.name}">{table.name}</a>' for table in tables)
     contents = "\n".join(["```{toctree}", ":hidden:", *outputs.finished(), "```"])
     return "\n\n".join([*sections, "## Tables", links, contents])

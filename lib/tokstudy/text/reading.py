@@ -87,13 +87,9 @@ def _read_paths(paths: list[Any]) -> Corpus:
     if n_bytes > MAX_BYTES:
         raise ValueError(f"{roots[0]} holds {n_bytes:,} bytes, over the limit of {MAX_BYTES:,}; use a sample")
     # Relative names, so that moving a folder changes nothing.
-    base = os.path.commonpath(
-        [root.absolute() if root.is_dir() else root.absolute().parent for root in roots]
-    )
+    base = os.path.commonpath([root.absolute() if root.is_dir() else root.absolute().parent for root in roots])
     names = [file.absolute().relative_to(base).as_posix() for file in files]
-    return Corpus.from_pairs(
-        (name, line) for name, file in zip(names, files, strict=True) for line in _lines(file)
-    )
+    return Corpus.from_pairs((name, line) for name, file in zip(names, files, strict=True) for line in _lines(file))
 
 
 def _files_under(path: Path) -> Iterator[Path]:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from tokstudy.text.corpus import Corpus
 
-_TRANSCRIBERS_NOTE = re.compile(
-    r" ?\[(?:laughter|applause|inaudible|see APP note|\d{4}-\d\d-\d\d)\.?\]", re.I
-)
+_TRANSCRIBERS_NOTE = re.compile(r" ?\[(?:laughter|applause|inaudible|see APP note|\d{4}-\d\d-\d\d)\.?\]", re.I)
 _TEMPLATE_VARIABLE = re.compile(r"<<var;name=[^;]*;original=(.*?);match=.*?>>", re.S)
 _TEMPLATE_OPTION = re.compile(r"<<(?:begin|end)Optional[^>]*>>")
 _FRENCH_AND_GERMAN_LICENCES = ("CECILL-1.0", "CECILL-2", "CECILL-B", "CECILL-C", "D-FSL", "LAL-", "LiLiQ-")

@@ -75,9 +75,7 @@ class HuggingFaceTokenizer:
         encoding = self._backend.encode(text, add_special_tokens=False)
         byte_at = [0, *accumulate(len(character.encode()) for character in text)]
         claimed = [(byte_at[start], byte_at[end]) for start, end in encoding.offsets]
-        return encoding.ids, _disjoint(
-            claimed, [self.surfaces[token] for token in encoding.ids], text.encode()
-        )
+        return encoding.ids, _disjoint(claimed, [self.surfaces[token] for token in encoding.ids], text.encode())
 
     def files(self) -> Files:
         config: dict[str, object] = {

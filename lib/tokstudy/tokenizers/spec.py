@@ -42,8 +42,8 @@ def unknown_id(spec: Spec) -> int | None:
 
 
 def special_ids(spec: Spec) -> frozenset[int]:
-    flagged = {token["id"] for token in spec["added_tokens"] if token["special"]}
-    return frozenset(flagged | {unknown_id(spec)} - {None})
+    flagged = [token["id"] for token in spec["added_tokens"] if token["special"]]
+    return frozenset(index for index in [*flagged, unknown_id(spec)] if index is not None)
 
 
 def merge_ids(spec: Spec) -> list[tuple[int, int]] | None:
@@ -101,9 +101,7 @@ def splits_at_spaces(spec: Spec) -> bool:
     normalisers = {stage["type"] for stage in stages(spec, "normalizer")}
     first, *_ = stages(spec, "pre_tokenizer") or [{"type": None}]
     added = [token for token in spec["added_tokens"] if not token["special"]]
-    if any(
-        token["rstrip"] or len(token["content"].split()) != 1 or " " in token["content"] for token in added
-    ):
+    if any(token["rstrip"] or len(token["content"].split()) != 1 or " " in token["content"] for token in added):
         return False
     match first:
         case {"type": "BertPreTokenizer" | "Whitespace" | "WhitespaceSplit"}:

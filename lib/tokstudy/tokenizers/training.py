@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral
+from typing import Any
 
 import sentencepiece
 import tokenizers
@@ -42,9 +43,7 @@ def train_tokenizers(
     sizes = _checked_sizes(algorithm, sizes)
     corpus = read_corpus(corpus)
     if algorithm in NESTED:
-        largest = _named(
-            algorithm, pretokenizer, _train_by_merging(corpus, algorithm, pretokenizer, sizes[-1])
-        )
+        largest = _named(algorithm, pretokenizer, _train_by_merging(corpus, algorithm, pretokenizer, sizes[-1]))
         trained = [shrink(largest, size) for size in sizes]
     else:
         counts = _pretoken_counts(corpus, pretokenizer)
@@ -73,9 +72,7 @@ def shrink(tokenizer: HuggingFaceTokenizer, size: int) -> HuggingFaceTokenizer:
     if "merges" in model:
         # Two merges may spell one entry, so the merges are counted by what they make.
         made = [model["vocab"].get(left + right) for left, right in model["merges"]]
-        model["merges"] = model["merges"][
-            : made.index(size - 1) + 1 if size > SMALLEST_SIZE[algorithm] else 0
-        ]
+        model["merges"] = model["merges"][: made.index(size - 1) + 1 if size > SMALLEST_SIZE[algorithm] else 0]
     family = tokenizer.name.rpartition("-")[0]
     return HuggingFaceTokenizer.from_json(tokenizer_name(family, size), json.dumps(content))
 
@@ -99,20 +96,16 @@ def _assembled(model: models.Model, pretokenizer: str) -> tokenizers.Tokenizer:
 
 def _named(algorithm: str, pretokenizer: str, model: models.Model) -> HuggingFaceTokenizer:
     backend = _assembled(model, pretokenizer)
-    return HuggingFaceTokenizer(
-        tokenizer_name(f"{algorithm}-{pretokenizer}", backend.get_vocab_size()), backend
-    )
+    return HuggingFaceTokenizer(tokenizer_name(f"{algorithm}-{pretokenizer}", backend.get_vocab_size()), backend)
 
 
 def _train_by_merging(corpus: Corpus, algorithm: str, pretokenizer: str, size: int) -> models.Model:
     """WordPiece is trained as `tokenizers` trains it: by BPE's merges, with word-internal entries marked."""
     backend = tokenizers.Tokenizer(models.BPE())
     backend.pre_tokenizer = byte_level(pretokenizer)
-    options = {"vocab_size": size, "initial_alphabet": ALPHABET, "show_progress": False}
+    options: dict[str, Any] = {"vocab_size": size, "initial_alphabet": ALPHABET, "show_progress": False}
     if algorithm == "bpe":
-        backend.train_from_iterator(
-            corpus.texts, trainers.BpeTrainer(special_tokens=[START_TOKEN], **options)
-        )
+        backend.train_from_iterator(corpus.texts, trainers.BpeTrainer(special_tokens=[START_TOKEN], **options))
         return backend.model
     # Listed first, the marked bytes get fixed ids; left to the trainer, their order breaks ties at random.
     listed = [START_TOKEN, *(CONTINUATION + byte for byte in ALPHABET)]

@@ -1,0 +1,46 @@
+"""The rules that keep the project easy to follow."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from conftest import ROOT
+
+from tokstudy.project import Project
+from tokstudy.study import PARAMETERS
+
+LAYERS = "core text tokenizers metrics models statistics plots steps study project notebook pipeline".split()  # noqa: SIM905
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def test_imports_point_one_way():
+    for rank, layer in enumerate(LAYERS):
+        files = [*ROOT.glob(f"lib/tokstudy/{layer}/*.py"), *ROOT.glob(f"lib/tokstudy/{layer}.py")]
+        imported = set(re.findall(r"(?:from|import) tokstudy\.(\w+)", "".join(file.read_text() for file in files)))
+        assert files
+        assert imported <= set(LAYERS[: rank + 1]), layer
+
+
+def test_the_public_interface_does_not_load_pytorch():
+    script = "import sys; from tokstudy import *; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_both_environments_have_the_same_pytorch():
+    [version] = re.findall(r'"torch==([\d.]+)"', (ROOT / "pyproject.toml").read_text())
+    assert f"pytorch-cpu={version}\n" in (ROOT / "environment.yml").read_text()
+
+
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
+def test_a_notebook_is_stored_clean_and_passes_on_its_parameters(file):
+    assert file.stem in Project(ROOT).stages
+    code = [cell for cell in nbformat.read(file, 4).cells if cell.cell_type == "code"]
+    assert not any(cell.outputs or cell.execution_count for cell in code)
+    assert code[0].metadata.tags == ["parameters"]
+    defaults = {line.targets[0].id: ast.literal_eval(line.value) for line in ast.parse(code[0].source).body}
+    assert defaults.pop("study") == "quick"
+    assert defaults.items() <= dict.fromkeys(PARAMETERS).items()
+    assert all(f"{name}={name}" in code[1].source for name in defaults)
