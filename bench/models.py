@@ -3,14 +3,13 @@
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 import torch
 
 from bench.report import Line, timed
 from bench.text import SEED, speeches
-from bench.trainer_peer import TrainerSetup, train_with_trainer
+from bench.trainer_peer import Start, TrainerSetup, train_with_trainer
 from tokstudy import train_tokenizers
 from tokstudy.models.hardware import choose_hardware
 from tokstudy.models.llama import Llama
@@ -30,16 +29,19 @@ def peers(bfloat16: bool) -> dict[str, TrainerSetup]:
         "learning_rate": 0.0096,
         "warmup_steps": 0.1,
         "weight_decay": 0.25,
-        "adam_beta1": 0.5,
         "adam_beta2": 0.99,
         "per_device_train_batch_size": 32,
         "bf16": bfloat16,
         "torch_compile": True,
     }
-    tuned = TrainerSetup(3, arguments, embedding_deviation=0.05, attention="eager")
+
+    def tuned(epochs: float, momentum: float, start: Start) -> TrainerSetup:
+        return TrainerSetup(epochs, arguments | {"adam_beta1": momentum}, start, attention="eager")
+
     return {
-        "Trainer, tuned, 3 epochs": tuned,
-        "Trainer, tuned, 1.5 epochs": replace(tuned, epochs=1.5),
+        "Trainer, best tuning, 3 epochs": tuned(3, 0.7, Start(0.05, 0.58, 1.0)),
+        "Trainer, runner-up, 3 epochs": tuned(3, 0.9, Start(0.05, 0.58, 1.0)),
+        "Trainer, best tuning, 1.5 epochs": tuned(1.5, 0.5, Start(0.05, 0.58, 1.6)),
         "Trainer, defaults, 3 epochs": TrainerSetup(),
     }
 

@@ -16,7 +16,7 @@ from transformers import (
     TrainingArguments,
 )
 
-from tokstudy.models.llama import Llama
+from tokstudy.models.llama import INITIAL_TRUNK_SCALE, Llama
 from tokstudy.models.recipe import Recipe
 from tokstudy.models.stream import Stream, training_batches
 
@@ -24,12 +24,27 @@ UNTIMED_STEPS = 3  # they hold the compilation
 
 
 @dataclass(frozen=True)
+class Start:
+    """Our initialisation, with its scales tuned for AdamW."""
+
+    embedding_deviation: float
+    trunk_scale: float
+    output_gain: float
+
+    def apply(self, model: Llama) -> None:
+        model.embedding.mul_(self.embedding_deviation / model.embedding.std())
+        for stack in (model.attention, model.feed_forward):
+            stack.mul_(self.trunk_scale / INITIAL_TRUNK_SCALE)
+        model.gains[-1] = self.output_gain
+
+
+@dataclass(frozen=True)
 class TrainerSetup:
     epochs: float = 3
     arguments: dict[str, Any] = field(default_factory=dict)
     """For `TrainingArguments`; whatever is not here keeps its default."""
-    embedding_deviation: float | None = None
-    """Start from our initialisation with this deviation, and not from `transformers`' own."""
+    start: Start | None = None
+    """None leaves `transformers`' own initialisation."""
     attention: str = "sdpa"
 
 
@@ -49,11 +64,11 @@ class _Clock(TrainerCallback):
 def train_with_trainer(stream: Stream, recipe: Recipe, setup: TrainerSetup, seed: int) -> tuple[Llama, int, float]:
     """The trained model, the tokens that it saw and the seconds that it took. `recipe` gives the shape."""
     torch.manual_seed(seed)
-    start = recipe.model_copy(update={"embedding_deviation": setup.embedding_deviation or 1.0})
-    model = Llama.initial(start, stream.vocab_size, stream.start_id, seed)
+    model = Llama.initial(recipe, stream.vocab_size, stream.start_id, seed)
     peer = LlamaForCausalLM(LlamaConfig.from_dict(model.config | {"attn_implementation": setup.attention}))
     peer.config.use_cache = False
-    if setup.embedding_deviation:
+    if setup.start:
+        setup.start.apply(model)
         peer.load_state_dict(model.named_weights(), strict=False)
 
     n_windows = int(setup.epochs * len(stream.ids) / recipe.context)
