@@ -27,10 +27,10 @@ recipe:
   width: 64
   heads: 2
   feed_forward_width: 128
-  steps: 600
+  windows_per_step: 16
+  steps: 800
   embedding_rate: 0.03
-  embedding_deviation: 0.2
 replicated: [bpe-words-2048, unigram-space_digit-1024]
 extra_seeds: 2
 
-evaluation_bytes: 200_000
+evaluation_bytes: 150_000

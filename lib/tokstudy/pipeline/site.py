@@ -26,9 +26,15 @@ _CONFIGURATION = {
     "suppress_warnings": ["myst.xref_missing"],  # a partial run links to notebooks that it lacks
 }
 _STYLE = """
-div.cell_output .text_html { overflow-x: auto; font-size: 0.85em; }
-div.cell_output table.dataframe { table-layout: auto; }
-div.cell_output img { height: auto !important; }
+.content { width: 58em; max-width: 100%; }
+article :is(p, ul) { max-width: 48em; }
+.cell_output .text_html { overflow-x: auto; font-size: 0.85em; }
+.cell_output img { height: auto !important; }
+table.dataframe { border: 0; border-collapse: collapse; }
+table.dataframe :is(td, th) {
+  border: 0; border-bottom: 1px solid var(--color-table-border); padding: 0.25em 0.7em; text-align: right;
+}
+table.dataframe tbody th { font-weight: normal; text-align: left; white-space: nowrap; }
 """
 
 
@@ -49,17 +55,29 @@ def _write_sources(outputs: Outputs, source: Path) -> None:
     for table in tables:
         shutil.copy(table, source / "downloads/tables")
     for notebook in outputs.finished():
-        shutil.copy(outputs.executed(notebook), source)
+        nbformat.write(_as_page(nbformat.read(outputs.executed(notebook), 4)), source / f"{notebook}.ipynb")
     configuration = _CONFIGURATION | {"html_title": f"tokstudy: the {outputs.folder.name} study"}
     (source / "conf.py").write_text(f"globals().update({configuration!a})")
     (source / "index.md").write_text(_front_page(outputs, tables), encoding="utf-8")
+
+
+def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """Fold away the code that only draws a figure or words a finding."""
+    for cell in notebook.cells:
+        tags = cell.metadata.setdefault("tags", [])
+        if "injected-parameters" in tags:
+            tags.append("remove-cell")
+        elif FINDINGS_TAG in tags or any("image/png" in output.get("data", {}) for output in cell.get("outputs", [])):
+            tags.append("hide-input")
+    return notebook
 
 
 def _front_page(outputs: Outputs, tables: list[Path]) -> str:
     """What each notebook found, in its own words."""
     sections = [
         "# What makes a good tokenizer?",
-        f"The findings of the *{outputs.folder.name}* study. Each heading leads to the notebook that computes them.",
+        f"The findings of the *{outputs.folder.name}* study. Each heading leads to the notebook that computes them, "
+        "which also says how far they hold.",
     ]
     for notebook in outputs.finished():
         cells = nbformat.read(outputs.executed(notebook), as_version=4).cells

@@ -141,6 +141,7 @@ def _train_unigram(counts: Counter[str], size: int) -> models.Model:
         model_writer=trained,
         vocab_size=size - len(unseen_bytes),  # its unknown piece gives way to our start token
         hard_vocab_limit=False,
+        seed_sentencepiece_size=max(30_000, 6 * size),  # more candidates cost time and fit no better
         character_coverage=1.0,
         max_sentence_length=8 * _MAX_PRETOKEN_BYTES,  # longer input is skipped in silence
         max_sentencepiece_length=MAX_UNIGRAM_PIECE_BYTES,
