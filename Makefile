@@ -17,7 +17,7 @@ SOURCES = notebooks/pipeline.yml $(shell find lib -name '*.py')
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 
 .DELETE_ON_ERROR:
-.PHONY: help quick all site publish lab test lint bench env clean
+.PHONY: help quick all data site publish lab test lint bench env clean
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
@@ -26,6 +26,9 @@ quick: ## run the quick study and render it
 	@$(MAKE) --no-print-directory site STUDY=quick
 
 all: site ## run notebooks/studies/<STUDY>.yml; NOTEBOOKS="03 04" runs those and what they need
+
+data: $(ENV) ## download the pinned sources to data/raw; a study also fetches those that it needs
+	@$(TOKSTUDY) data
 
 site: $(ENV) ## render the executed notebooks, first running any that are out of date
 	@$(TOKSTUDY) plan "$$STUDY" --notebooks "$$NOTEBOOKS" --variables "$(GIVEN)"

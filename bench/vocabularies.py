@@ -25,9 +25,7 @@ def _train_each_size(corpus: Corpus, algorithm: str) -> None:
     for size in SIZES:
         backend = tokenizers.Tokenizer(model())
         backend.pre_tokenizer = byte_level("words")
-        backend.train_from_iterator(
-            corpus.texts, trainer(vocab_size=size, initial_alphabet=ALPHABET, show_progress=False)
-        )
+        backend.train_from_iterator(corpus, trainer(vocab_size=size, initial_alphabet=ALPHABET, show_progress=False))
 
 
 def lines() -> Iterator[Line]:

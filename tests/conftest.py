@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 import tokstudy
+from tokstudy.text.pins import all_pins, download_folder
 from tokstudy.text.preparation import clean
 from tokstudy.text.sources import SOURCES
 from tokstudy.tokenizers.designs import DESIGNS
@@ -23,6 +24,9 @@ HUB_IDS = {
     "smollm": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
 }
+needs_pins = pytest.mark.skipif(
+    not all((download_folder() / pin.name).exists() for pin in all_pins()), reason="`make data` has not been run"
+)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from conftest import ROOT
 from tokstudy.project import Project
 from tokstudy.study import PARAMETERS
 
-LAYERS = "core text tokenizers metrics models statistics plots steps study project notebook pipeline".split()  # noqa: SIM905
+LAYERS = "core text tokenizers metrics reports models statistics plots steps study project notebook pipeline".split()  # noqa: SIM905
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 

@@ -1,57 +1,26 @@
-import json
+"""The corpus and vocabulary metrics, against slow versions and worked examples."""
+
 import math
-from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 import pytest
-import tokenizers
+import slow
 from awkward import awkward_corpus
-from conftest import ROOT
+from conftest import needs_pins
 from hypothesis import given
-from scipy import integrate, stats
+from hypothesis import strategies as st
 
-from tokstudy import measure, read_corpus
-from tokstudy.metrics import counting, loss
-
-NTREX = ROOT / "data/raw/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128"
-
-
-def slowly(tokenizer, texts):
-    """The definitions as they are written, on the library's own encoding."""
-    backend = tokenizers.Tokenizer.from_str(tokenizer.json)
-    backend.encode_special_tokens = True
-    rows = [backend.encode(text, add_special_tokens=False).ids for text in texts]
-    counts = sorted(Counter(token for row in rows for token in row).values(), reverse=True)
-    pairs = list(Counter(pair for row in rows for pair in pairwise(row)).values())
-    n, size = sum(counts), backend.get_vocab_size()
-    expected = {
-        "vocab_size": size,
-        "n_tokens": n,
-        "encoding_length": n / len(texts),
-        "fertility": n / sum(len(text.split()) for text in texts),
-        "compression_ratio_global_mean": len("".join(texts).encode()) / n,
-        "avg_chars_per_token": len("".join(texts)) / n,
-        "unigram_entropy": stats.entropy(counts, base=2),
-        "bigrams_entropy": stats.entropy(pairs, base=2) if pairs else math.nan,
-        "renyi_efficiency_a_1": stats.entropy(counts, base=size),
-        "renyi_efficiency_a_2": -math.log(sum((count / n) ** 2 for count in counts), size),
-        "renyi_efficiency_a_2_5": math.log(sum((count / n) ** 2.5 for count in counts), size) / -1.5,
-        "average_token_rank": sum(rank * count for rank, count in enumerate(counts, 1)) / n,
-        "vocabulary_utilization": len(counts) / size,
-        "type_token_ratio": len(counts) / n,
-    }
-    if len(counts) > 1:
-        x, y = np.log(np.arange(len(counts)) + 1), np.log(counts)
-        line = stats.linregress(x, y)
-        expected["AUC_zipf"], expected["SLOPE_zipf"] = integrate.simpson(y, x=x), line.slope
-        expected["POWER_LAW_MAE_zipf"] = np.abs(y - line.slope * x - line.intercept).mean()
-    return expected
+from tokstudy import measure, measure_groups, train_tokenizers, u_terms
+from tokstudy.core.arrays import Tally
+from tokstudy.metrics import counting, loss, ustatistic
+from tokstudy.metrics.pinned import pinned_parallel
+from tokstudy.metrics.vocabulary import count_affixes
+from tokstudy.text import pins, units
 
 
 def assert_matches(tokenizer, texts):
-    expected = slowly(tokenizer, texts)
-    found = measure({"it": tokenizer}, texts).loc["it", list(expected)].to_dict()
+    expected = slow.metrics(tokenizer, texts)
+    found = measure({"it": tokenizer}, texts, extras=["evenness", "utf8"]).loc["it", list(expected)].to_dict()
     assert found == pytest.approx(expected, abs=1e-9, nan_ok=True)
 
 
@@ -59,17 +28,92 @@ def assert_matches(tokenizer, texts):
 @given(texts=awkward_corpus)
 def test_against_the_definitions(ours, design, texts):
     assert_matches(ours[design], texts)
-    assert measure({"it": ours[design]}, texts).loc["it", "lost_share"] == 0
 
 
-@pytest.mark.parametrize("name", ["gpt2", "mbert", "xlmr"])
-def test_against_the_definitions_in_many_batches(hub, unseen, name, monkeypatch):
-    texts = [*unseen, "แมวกินปลา 雪山  ሰላም ﬁn", "\x01", "x" * 200]
+@needs_pins
+@pytest.mark.parametrize("language", ["th", "zh", "fa", "am"])
+def test_against_the_definitions_in_other_scripts(hub, language):
+    lines = list(pinned_parallel([language])[language])
+    [trained] = train_tokenizers(lines[300:], "bpe", [3000]).values()
+    assert measure({"it": trained}, lines[:300]).loc["it", "u_scored"] > ustatistic.MIN_SCORED
+    for tokenizer in (trained, hub("gpt2"), hub("mbert"), hub("xlmr")):
+        assert_matches(tokenizer, lines[:300])
+
+
+@pytest.mark.parametrize("name", ["gpt2", "bert", "xlmr"])
+def test_the_size_of_a_batch_changes_nothing(hub, unseen, name, monkeypatch):
+    texts = [*unseen, "แมวกินปลา 雪山  ሰላም ﬁn 2^3", "\x01", "x" * 200]
     at_once = measure({"it": hub(name)}, texts)
-    monkeypatch.setattr(counting, "UNITS_AT_ONCE", 50)
-    monkeypatch.setattr(loss, "TOKENS_AT_ONCE", 50)
+    for module, constant, value in [
+        (counting, "PART_BYTES", 4000),
+        (counting, "DISTINCT_BYTES", 3000),
+        (counting, "PARTS_KEPT_BYTES", 0),
+        (counting, "TOKENS_AT_ONCE", 50),
+        (loss, "TOKENS_AT_ONCE", 50),
+        (units, "BATCH_BYTES", 700),
+    ]:
+        monkeypatch.setattr(module, constant, value)
     assert_matches(hub(name), texts)
     assert measure({"it": hub(name)}, texts).equals(at_once)
+
+
+def test_a_tokenizer_scores_the_same_in_any_company(hub, ours, unseen):
+    together = measure({"gpt2": hub("gpt2"), **ours}, unseen)
+    for name, tokenizer in [("gpt2", hub("gpt2")), ("unigram-words", ours["unigram-words"])]:
+        assert together.loc[name].equals(measure({name: tokenizer}, unseen).loc[name])
+
+
+FEW_LETTERS = st.text("abAİΣσ雪. \t", min_size=1, max_size=12)
+
+
+@given(st.lists(FEW_LETTERS.filter(str.strip), min_size=1, max_size=8), st.lists(FEW_LETTERS.map(lambda s: s[:3])))
+def test_u_against_the_definition(texts, strings):
+    strings = [*strings, "ab", "aa"]
+    expected = slow.u_terms(texts, {string.lower() for string in strings})
+    for string, found in zip(strings, u_terms(strings, texts)[["pmi_min", "entropy_min"]].to_numpy(), strict=True):
+        assert tuple(found) == pytest.approx(expected.get(string.lower(), (math.nan,) * 2), nan_ok=True)
+
+
+def test_u_by_hand():
+    # 6 pairs; f(a) = f(b) = f(ab) = 2; x or y stands before "ab", and z or w after it.
+    row = u_terms(["ab"], ["xabz Yabw"]).iloc[0]
+    assert row["u"] == pytest.approx(math.log(2 * 6 / (2 * 2)) + 4 * math.log(2))
+
+
+@given(st.lists(st.lists(st.sampled_from([b"\0", b"a", b"\xff", b"aaaa"]), max_size=6).map(b"".join), max_size=30))
+def test_affixes_against_the_definition(strings):
+    assert count_affixes(strings) == slow.count_affixes(strings)
+
+
+@given(st.lists(st.lists(st.integers(0, 9))))
+def test_a_tally_counts(batches):
+    tally = Tally()
+    for number, keys in enumerate(batches):
+        tally.add(np.array(keys, int), np.ones(len(keys), int) if number % 2 else None)
+    assert tally[np.arange(11)].tolist() == [sum(keys.count(key) for keys in batches) for key in range(11)]
+
+
+def test_one_word_and_one_long_line(hub):
+    row = measure({"gpt2": hub("gpt2")}, ["word"], extras="all").iloc[0]
+    assert row[["n_tokens", "fertility", "unigram_entropy", "u_coverage", "n_numbers"]].tolist() == [1, 1, 0, 0, 0]
+    assert row[["u_mean", "bigram_entropy", "three_digit_boundary_f1", "whitespace_fidelity"]].isna().all()
+    row = measure({"gpt2": hub("gpt2")}, [" the cat" * 1_250_000]).iloc[0]
+    assert row[["n_tokens", "bigrams_entropy"]].tolist() == pytest.approx([2_500_000, 1])
+
+
+def test_nothing_is_downloaded_without_a_language(ours, tmp_path, monkeypatch):
+    monkeypatch.setenv(pins.FOLDER_VARIABLE, str(tmp_path))
+    row = measure(ours, ["some text"]).iloc[0]
+    assert row[["macro_recall", "morph_items", "corr_chunkability_rt_z", "tokenizer_fairness_gini"]].isna().all()
+    assert not list(tmp_path.iterdir())
+
+
+def test_groups_are_measured_on_their_joined_text(ours):
+    corpora = {"en": ["the cat"], "sr": ["мачка и OK"], "it": ["il gatto"]}
+    table = measure_groups({"bytes": ours["bytes"]}, corpora)["n_tokens"].droplevel("tokenizer")
+    assert table.to_dict() == {"LATIN": 15, "CYRILLIC": 16}
+    named = measure_groups({"bytes": ours["bytes"]}, corpora, {"en": "high", "sr": "low", "it": "low"})
+    assert named["n_tokens"].tolist() == [7, 24]
 
 
 def test_efficiency_is_over_the_whole_vocabulary(ours):
@@ -126,19 +170,14 @@ def test_undefined_is_missing_and_never_zero(hub):
 def test_bad_arguments(ours):
     with pytest.raises(TypeError, match="dict from names"):
         measure([ours["bytes"]], ["text"])
-    with pytest.raises(TypeError, match="load_tokenizer"):
-        measure({"gpt2": "openai-community/gpt2"}, ["text"])
-
-
-@pytest.mark.skipif(not NTREX.exists(), reason="NTREX is not in data/raw")
-def test_against_a_separate_implementation_on_ntrex(hub):
-    expected = json.loads((ROOT / "tests/ntrex_metrics.json").read_text())["values"]
-    english = NTREX / "newstest2019-src.eng.txt"
-    parallel = {code: NTREX / f"newstest2019-ref.{code}.txt" for code in ("tur", "ita", "fas", "zho-CN")}
-    stripped = {
-        code: [text.strip() for text in read_corpus(file)] for code, file in {"eng": english, **parallel}.items()
-    }
-    table = measure({name: hub(name) for name in expected}, english, parallel=stripped)
-    for name, values in expected.items():
-        values = {metric: math.nan if value is None else value for metric, value in values.items()}
-        assert table.loc[name].drop("lost_share").to_dict() == pytest.approx(values, rel=1e-6, nan_ok=True)
+    with pytest.raises(TypeError, match="no tokenizer"):
+        measure({"gpt2": 3}, ["text"])
+    for name, typed, nearest in [
+        ("definitions", "publish", "published"),
+        ("extras", "utf-8", "utf8"),
+        ("language", "eng", "en"),
+    ]:
+        with pytest.raises(ValueError, match=f"nearest is '{nearest}'"):
+            measure(ours, ["text"], **{name: typed})
+    with pytest.raises(ValueError, match="empty"):
+        measure(ours, [])

@@ -22,6 +22,11 @@ def test_only_real_line_ends_end_a_line(tmp_path, hub):
     assert len(hub("gpt2").encode(corpus).ids) == 8
 
 
+def test_a_stray_null_is_text(tmp_path):
+    (tmp_path / "web.txt").write_bytes(b"one\nt\0wo")
+    assert list(read_corpus(tmp_path / "web.txt")) == ["one", "t\0wo"]
+
+
 def test_reading_neither_normalises_nor_deduplicates(tmp_path):
     (tmp_path / "a.txt").write_bytes("  e\u0301  x \n\n \t\nsame\rsame".encode())
     assert list(read_corpus(str(tmp_path / "a.txt"))) == ["  e\u0301  x ", "same", "same"]
@@ -102,7 +107,7 @@ def test_markup_goes_and_the_authors_words_stay():
 def test_licences_are_english_and_free_of_markup():
     text = " ".join(SOURCES["spdx"].read())
     assert "Apache License" in text
-    assert not re.search(r"<<(var|begin|end)|présent|Lizenz|œuvre", text)
+    assert not re.search(r"<<(var|begin|end)|Lizenz|œuvre|logiciel", text)
 
 
 def test_cleaning_and_deduplicating():
@@ -120,7 +125,7 @@ def test_splits_share_no_document_and_lose_nothing(speeches):
 
 def test_one_document_is_split_in_contiguous_blocks():
     corpus = Corpus(tuple(f"{line:04}" for line in range(1000)), ("book",) * 1000)
-    lines = np.array(split_by_document(corpus, 0.1, seed=0)["test"].texts, int)
+    lines = np.array(split_by_document(corpus, 0.1, seed=0)["test"].array.to_pylist(), int)
     assert len(lines) == 100
     assert (np.diff(lines.reshape(5, 20)) == 1).all()
 
@@ -143,10 +148,10 @@ def test_shared_ngrams_against_sets(train, held_out):
 def test_spaced_words_against_a_regular_expression(texts):
     words = units.spaced_words(texts)
     for text, start, stop in zip(texts, words.bounds[:-1], words.bounds[1:], strict=True):
-        found = [words.strings[word] for word in words.sequence[start:stop] if words.strings[word]]
+        found = [word for word in words.distinct.take(words.sequence[start:stop]).to_pylist() if word]
         assert found == [word for word in re.split(r"(?<=\S)(?= )", text) if word]
 
 
 def test_words_are_shared_between_batches():
-    words = units.spaced_words(["a b", "x " * units.BATCH_CHARACTERS, "c b"])
-    assert dict(zip(words.strings, words.counts, strict=True))[" b"] == 2
+    words = units.spaced_words(["a b", "x " * units.BATCH_BYTES, "c b"])
+    assert dict(zip(words.distinct.to_pylist(), words.counts, strict=True))[" b"] == 2

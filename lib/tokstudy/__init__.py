@@ -4,31 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tokstudy.metrics.measuring import measure
-    from tokstudy.text.corpus import Corpus
-    from tokstudy.text.reading import read_corpus
-    from tokstudy.tokenizers.loading import load_tokenizer
-    from tokstudy.tokenizers.protocol import Tokenizer
-    from tokstudy.tokenizers.training import train_tokenizers
-
-__all__ = ["Corpus", "Tokenizer", "load_tokenizer", "measure", "read_corpus", "train_tokenizers"]
-
-_MODULES = {
-    "Corpus": "text.corpus",
-    "Tokenizer": "tokenizers.protocol",
-    "load_tokenizer": "tokenizers.loading",
-    "measure": "metrics.measuring",
-    "read_corpus": "text.reading",
-    "train_tokenizers": "tokenizers.training",
-}
+    from tokstudy.interface import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `make` and each worker pay only for what they call.
-    if name not in _MODULES:
+    if name not in __dir__() and name != "__all__":
         raise AttributeError(f"module 'tokstudy' has no attribute {name!r}")
-    return getattr(import_module(f"tokstudy.{_MODULES[name]}"), name)
+    return getattr(import_module("tokstudy.interface"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return import_module("tokstudy.interface").__all__

@@ -15,11 +15,11 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 from tokstudy.core.cache import Cache
-from tokstudy.core.files import replacing
+from tokstudy.core.files import PIPELINE_FILE, replacing
 from tokstudy.core.names import require_known
 from tokstudy.core.tables import read_csv, write_csv
 from tokstudy.plots import use_style
-from tokstudy.project import PIPELINE_FILE, Outputs, Project
+from tokstudy.project import Outputs, Project
 from tokstudy.study import Study, read_study
 from tokstudy.text.corpus import Corpus
 from tokstudy.text.reading import read_corpus

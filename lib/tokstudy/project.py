@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from tokstudy.core.files import PIPELINE_FILE, project_root
 from tokstudy.core.names import require_known
 from tokstudy.core.settings import Settings, read_yaml
 from tokstudy.core.tables import Tables
 
 PUBLISHED = "published"
-PIPELINE_FILE = "notebooks/pipeline.yml"
 
 
 class Stage(Settings):
@@ -31,9 +31,8 @@ class Project:
     @classmethod
     def find(cls) -> "Project":
         """The project that holds the working directory."""
-        for folder in (Path.cwd(), *Path.cwd().parents):
-            if (folder / PIPELINE_FILE).is_file():
-                return cls(folder)
+        if root := project_root(Path.cwd()):
+            return cls(root)
         raise FileNotFoundError(f"there is no {PIPELINE_FILE} in or above {Path.cwd()}; work inside the project")
 
     @cached_property

@@ -23,8 +23,10 @@ def _modules(package: str, names: str) -> list[str]:
     return [f"tokstudy.{package}.{name}" for name in names.split()]
 
 
-_ENCODING = _modules("text", "corpus units") + _modules(
-    "tokenizers", "alphabet encoding huggingface pretokenizers protocol spec"
+_ENCODING = (
+    _modules("core", "arrays")
+    + _modules("text", "characters corpus units")
+    + _modules("tokenizers", "alphabet encoding huggingface pretokenizers protocol spec")
 )
 _STREAM = _ENCODING + _modules("models", "recipe stream")
 _LLAMA = _STREAM + _modules("models", "engine fused hardware kernels llama portable")

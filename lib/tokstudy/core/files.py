@@ -6,8 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+PIPELINE_FILE = "notebooks/pipeline.yml"
+
 Files = Mapping[str, bytes]
 """The content of a folder, by file name."""
+
+
+def project_root(start: Path) -> Path | None:
+    """The project's folder that holds `start`."""
+    return next((folder for folder in (start, *start.parents) if (folder / PIPELINE_FILE).is_file()), None)
 
 
 @contextmanager

@@ -1,18 +1,35 @@
-"""One pass of a tokenizer over a corpus, giving the counts from which every corpus metric follows."""
+"""One pass of a tokenizer over a corpus, a part at a time, so that memory does not grow with the text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from tokstudy.core.arrays import Tally, batch_slices, bounds_of
 from tokstudy.metrics.loss import lost_bytes
+from tokstudy.text.characters import Characters, utf8_lengths
 from tokstudy.text.corpus import Corpus
-from tokstudy.text.units import Units, batch_slices, spaced_words, whole_texts
+from tokstudy.text.units import Units, spaced_words, whole_texts
+from tokstudy.tokenizers.encoding import encode_distinct
 from tokstudy.tokenizers.protocol import Tokenizer, Tokens
 
-UNITS_AT_ONCE = 2_000_000
+PART_BYTES = 32_000_000
+DISTINCT_BYTES = 16_000_000
+"""Parts shrink until their distinct words take less than this, as they must in text without spaces."""
+PARTS_KEPT_BYTES = 100_000_000
+TOKENS_AT_ONCE = 2_000_000
+ID_BITS = 21
+
+
+@dataclass(frozen=True)
+class Part:
+    corpus: Corpus
+    words: Units
+
+    def units_for(self, tokenizer: Tokenizer) -> Units:
+        return self.words if tokenizer.splits_at_spaces else whole_texts(self.corpus)
 
 
 class CorpusCounts:
@@ -20,45 +37,75 @@ class CorpusCounts:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self.words = spaced_words(corpus)
-        distinct, counts = self.words.distinct, self.words.counts
-        self.n_texts = len(corpus)
-        self.n_bytes = int(pc.binary_length(distinct).to_numpy() @ counts)
-        self.n_characters = int(pc.utf8_length(distinct).to_numpy() @ counts)
-        split = [unit.split() for unit in self.words.strings]
-        self.n_words = int(np.array([len(words) for words in split]) @ counts)
-        self.n_non_space_bytes = int(np.array([len("".join(words).encode()) for words in split]) @ counts)
+        self._kept = list(self._new_parts()) if corpus.n_bytes <= PARTS_KEPT_BYTES else []
+        self.n_words = self.n_non_space_bytes = 0
+        for strings, counts in self.words():
+            characters = Characters.of(strings)
+            is_blank = characters.is_blank()
+            weights = characters.each(counts) * ~is_blank
+            self.n_words += int(weights[:-1][is_blank[1:]].sum())
+            self.n_non_space_bytes += int(weights @ utf8_lengths(characters.codes))
 
     @cached_property
-    def texts(self) -> Units:
-        return whole_texts(self.corpus)
+    def text_characters(self) -> np.ndarray:
+        return pc.utf8_length(self.corpus.array).to_numpy()
+
+    def parts(self) -> Iterator[Part]:
+        return iter(self._kept) if self._kept else self._new_parts()
+
+    def words(self) -> Iterator[tuple[list[str], np.ndarray]]:
+        """Words with the space before them, and their counts. A word may come in several batches."""
+        for part in self.parts():
+            yield from part.words.batches()
+
+    def _new_parts(self) -> Iterator[Part]:
+        bounds, start, size = bounds_of(self.corpus.text_bytes), 0, PART_BYTES
+        while start < len(self.corpus):
+            texts = self.corpus[start : int(np.searchsorted(bounds, bounds[start] + size))]
+            words = spaced_words(texts)
+            if words.distinct.nbytes > DISTINCT_BYTES and len(texts) > 1 and size > DISTINCT_BYTES // 2:
+                size //= 2
+            else:
+                yield Part(texts, words)
+                start += len(texts)
 
 
 @dataclass(frozen=True)
 class TokenCounts:
     by_id: np.ndarray
-    by_pair: np.ndarray
-    """The counts of the distinct adjacent pairs; no pair spans two texts."""
+    by_text: np.ndarray
+    ngrams: dict[int, Tally]
+    """By order, the counts of adjacent tokens, as keys of `ID_BITS` a token. None spans two texts."""
     n_lost_bytes: int
 
 
-def count_tokens(tokenizer: Tokenizer, corpus: CorpusCounts) -> TokenCounts:
-    units = corpus.words if tokenizer.splits_at_spaces else corpus.texts
-    tokens = tokenizer.encode(units.strings)
-    by_id = np.zeros(tokenizer.vocab_size, np.int64)
-    np.add.at(by_id, tokens.ids, np.repeat(units.counts, np.diff(tokens.bounds)))
-    n_lost_bytes = int(lost_bytes(tokenizer, units, tokens) @ units.counts)
-    return TokenCounts(by_id, _pair_counts(tokens, units), n_lost_bytes)
+def count_tokens(tokenizer: Tokenizer, corpus: CorpusCounts, orders: tuple[int, ...] = ()) -> TokenCounts:
+    if tokenizer.vocab_size > 2**ID_BITS:
+        raise ValueError(f"{tokenizer.name} has {tokenizer.vocab_size:,} entries, over the limit of {2**ID_BITS:,}")
+    by_id, by_text, n_lost_bytes = np.zeros(tokenizer.vocab_size, np.int64), [], 0
+    ngrams = {order: Tally() for order in orders}
+    for part in corpus.parts():
+        units = part.units_for(tokenizer)
+        tokens = encode_distinct(tokenizer, units.distinct)
+        lengths = np.diff(tokens.bounds)
+        np.add.at(by_id, tokens.ids, np.repeat(units.counts, lengths))
+        n_lost_bytes += int(lost_bytes(tokenizer, units.distinct, tokens) @ units.counts)
+        text_bounds = bounds_of(lengths[units.sequence])[units.bounds]
+        by_text.append(np.diff(text_bounds))
+        for texts in batch_slices(text_bounds, TOKENS_AT_ONCE) if orders else ():
+            running = tokens.joined(units.sequence, units.bounds[texts.start : texts.stop + 1])
+            for order, tally in ngrams.items():
+                tally.add(_ngram_keys(running, order))
+    return TokenCounts(by_id, np.concatenate(by_text), ngrams, n_lost_bytes)
 
 
-def _pair_counts(tokens: Tokens, units: Units) -> np.ndarray:
-    batches = []
-    for texts in batch_slices(units.bounds, UNITS_AT_ONCE):
-        joined = tokens.joined(units.sequence, units.bounds[texts.start : texts.stop + 1])
-        continues = np.ones(len(joined.ids) + 1, bool)
-        continues[joined.bounds] = False
-        pairs = (joined.ids[:-1].astype(np.int64) << 32 | joined.ids[1:])[continues[1:-1]]
-        distinct, counts = np.unique(pairs, return_counts=True)
-        batches.append(pa.table({"pair": distinct, "count": counts}))
-    totals = pa.concat_tables(batches).group_by("pair", use_threads=False).aggregate([("count", "sum")])
-    return np.sort(totals["count_sum"].to_numpy())  # sorted, so that sums over them never depend on batching
+def _ngram_keys(tokens: Tokens, order: int) -> np.ndarray:
+    n_keys = max(0, len(tokens.ids) - order + 1)
+    continues = np.ones(len(tokens.ids) + 1, bool)
+    continues[tokens.bounds] = False
+    keys, within_text = tokens.ids[:n_keys].astype(np.int64), np.ones(n_keys, bool)
+    for offset in range(1, order):
+        keys <<= ID_BITS
+        keys |= tokens.ids[offset : offset + n_keys]
+        within_text &= continues[offset : offset + n_keys]
+    return keys[within_text]

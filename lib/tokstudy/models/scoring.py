@@ -5,10 +5,10 @@ import math
 import numpy as np
 import torch
 
+from tokstudy.core.arrays import batch_slices, bounds_of
 from tokstudy.models.engine import engine_for
 from tokstudy.models.llama import Llama
 from tokstudy.models.stream import Stream, scoring_windows
-from tokstudy.text.units import batch_slices, bounds_of
 
 TOKENS_AT_ONCE = 1024
 

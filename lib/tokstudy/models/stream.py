@@ -7,9 +7,9 @@ from itertools import chain, count, islice
 
 import numpy as np
 
+from tokstudy.core.arrays import bounds_of, ranges
 from tokstudy.models.recipe import Recipe
 from tokstudy.text.corpus import Corpus
-from tokstudy.text.units import bounds_of, ranges
 from tokstudy.tokenizers.encoding import encode_corpus
 from tokstudy.tokenizers.protocol import Tokenizer
 

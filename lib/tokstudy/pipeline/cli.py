@@ -29,6 +29,12 @@ def _clean(outputs: Outputs) -> None:
     remove(outputs.folder)
 
 
+def _data() -> None:
+    from tokstudy.text.pins import all_pins, download_folder, fetch
+
+    print(f"{len(fetch(all_pins()))} files are in {download_folder()}, each with the right hash")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tokstudy", description="The steps behind `make`; see `make help`.")
     commands = parser.add_subparsers(required=True)
@@ -48,15 +54,17 @@ def _parser() -> argparse.ArgumentParser:
     )
     added["plan"].add_argument("--variables", type=str.split, default=[])
     added["execute"].add_argument("notebook")
+    commands.add_parser("data", help="download the pinned sources").set_defaults(action=_data)
     return parser
 
 
 def main() -> None:
     arguments = vars(_parser().parse_args())
-    action, study = arguments.pop("action"), arguments.pop("study")
     try:
-        project = Project.find()
-        project.study_file(study)
-        action(project.outputs(study), **arguments)
+        if "study" in arguments:
+            project, study = Project.find(), arguments.pop("study")
+            project.study_file(study)
+            arguments["outputs"] = project.outputs(study)
+        arguments.pop("action")(**arguments)
     except (ValueError, OSError) as error:
         sys.exit(f"error: {error}")

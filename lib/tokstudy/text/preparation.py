@@ -29,7 +29,7 @@ def clean(corpus: Corpus) -> Corpus:
 
 def deduplicate(corpus: Corpus) -> Corpus:
     """Keep the first copy of each text."""
-    return corpus.select(~pd.Index(corpus.texts).duplicated())
+    return corpus.select(~pd.Index(list(corpus)).duplicated())
 
 
 def split_by_document(corpus: Corpus, held_out_share: float, seed: int) -> dict[str, Corpus]:
@@ -57,7 +57,7 @@ def split_by_document(corpus: Corpus, held_out_share: float, seed: int) -> dict[
 
 def _in_blocks(corpus: Corpus) -> Corpus:
     blocks = (np.cumsum(corpus.text_bytes) - corpus.text_bytes) * N_BLOCKS // corpus.n_bytes
-    return Corpus(corpus.texts, tuple(f"block-{block:02}" for block in blocks))
+    return Corpus(corpus.array, tuple(f"block-{block:02}" for block in blocks))
 
 
 class NgramIndex:

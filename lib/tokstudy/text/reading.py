@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tokstudy.text.corpus import Corpus
 
 CorpusSource = str | os.PathLike[str] | Iterable[Any]
@@ -79,39 +81,61 @@ def _checked(documents: Iterable[str], texts: list[Any]) -> Corpus:
 
 
 def _read_paths(paths: list[Any]) -> Corpus:
-    if "" in paths:
-        raise FileNotFoundError("the path is empty; name a file or a folder")
-    roots = [Path(path).expanduser() for path in paths]
-    files = [file for root in roots for file in _files_under(root)]
+    roots = as_paths(paths)
+    files = [file for root in roots for file in files_under(root)]
+    if structured := [file for file in files if file.suffix.lower() in STRUCTURED_SUFFIXES]:
+        raise ValueError(f"{structured[0]}: a {structured[0].suffix} file is not plain text; pass its texts as a list")
     n_bytes = sum(file.stat().st_size for file in files)
     if n_bytes > MAX_BYTES:
         raise ValueError(f"{roots[0]} holds {n_bytes:,} bytes, over the limit of {MAX_BYTES:,}; use a sample")
     # Relative names, so that moving a folder changes nothing.
     base = os.path.commonpath([root.absolute() if root.is_dir() else root.absolute().parent for root in roots])
     names = [file.absolute().relative_to(base).as_posix() for file in files]
-    return Corpus.from_pairs((name, line) for name, file in zip(names, files, strict=True) for line in _lines(file))
+    return Corpus.from_pairs((name, line) for name, file in zip(names, files, strict=True) for line in read_lines(file))
 
 
-def _files_under(path: Path) -> Iterator[Path]:
+def as_paths(source: Any) -> list[Path]:
+    """One path or several."""
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    if "" in paths or not paths:
+        raise FileNotFoundError("the path is empty; name a file or a folder")
+    return [Path(path).expanduser() for path in paths]
+
+
+def files_under(path: Path) -> Iterator[Path]:
     if os.path.isdir(path):  # noqa: PTH112 (pathlib raises on a text too long to be a name)
         for child in sorted(path.iterdir()):
             if not child.name.startswith(".") and child.name.lower() not in SYSTEM_NAMES:
-                yield from _files_under(child)
+                yield from files_under(child)
     elif not os.path.isfile(path):  # noqa: PTH113
         raise FileNotFoundError(f"{path!s:.300}: no such file or folder; to read a string, put it in a list")
-    elif path.suffix.lower() in STRUCTURED_SUFFIXES:
-        raise ValueError(f"{path}: a {path.suffix} file is not plain text; pass its texts as a list")
     else:
         yield path
 
 
-def _lines(file: Path) -> Iterator[str]:
+def read_lines(file: Path) -> Iterator[str]:
     problem = f"{file} is not UTF-8 text (another encoding, or a binary file); save it as UTF-8"
     try:
         with file.open(encoding="utf-8-sig") as lines:
-            for line in lines:
-                if "\0" in line:
+            for number, line in enumerate(lines):
+                if not number and "\0" in line:  # further on, it is a stray control character of web text
                     raise ValueError(problem)
                 yield line.removesuffix("\n")
     except UnicodeDecodeError:
         raise ValueError(problem) from None
+
+
+def read_table(file: Path) -> pd.DataFrame:
+    """A CSV or TSV file, compressed or not, with every cell as text and lower-case column names."""
+    options: dict[str, Any] = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
+    try:
+        # Spreadsheets choose the separator by their locale.
+        separator = max(",\t;", key=lambda sep: pd.read_csv(file, sep=sep, nrows=0, **options).shape[1])
+        table = pd.read_csv(file, sep=separator, **options)
+    except UnicodeDecodeError:
+        raise ValueError(f"{file} is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, EOFError) as error:
+        raise ValueError(f"{file} cannot be read as a table: {error}") from None
+    if not isinstance(table.index, pd.RangeIndex):
+        raise ValueError(f"{file} cannot be read as a table: its rows have more cells than its header")
+    return table.rename(columns=lambda name: name.strip().lower()).apply(lambda column: column.str.strip())

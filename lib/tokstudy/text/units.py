@@ -6,9 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-BATCH_CHARACTERS = 4_000_000
-_WHITE_SPACE = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
+from tokstudy.core.arrays import batch_slices, bounds_of
+from tokstudy.text.characters import WHITE_SPACE
+from tokstudy.text.corpus import as_array
+
+BATCH_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -20,27 +24,29 @@ class Units:
     bounds: np.ndarray
 
     @cached_property
-    def strings(self) -> list[str]:
-        return self.distinct.to_pylist()
-
-    @cached_property
     def counts(self) -> np.ndarray:
         counts = np.zeros(len(self.distinct), np.int64)
         np.add.at(counts, self.sequence, 1)  # unlike bincount, makes no 64-bit copy of the sequence
         return counts
 
+    def batches(self) -> Iterator[tuple[list[str], np.ndarray]]:
+        """The distinct units and their counts, a few at a time."""
+        for batch in _batches(self.distinct):
+            yield self.distinct[batch].to_pylist(), self.counts[batch]
 
-def whole_texts(texts: Sequence[str]) -> Units:
+
+def whole_texts(texts: Sequence[str] | pa.ChunkedArray) -> Units:
     """Each text is one unit."""
-    bounds = np.arange(len(texts) + 1)
-    return Units(pa.array(list(texts), pa.large_string()), bounds[:-1], bounds)
+    encoded = as_array(texts).combine_chunks().dictionary_encode()
+    return Units(encoded.dictionary, encoded.indices.to_numpy(), np.arange(len(texts) + 1))
 
 
-def spaced_words(texts: Sequence[str]) -> Units:
+def spaced_words(texts: Sequence[str] | pa.ChunkedArray) -> Units:
     """Units are words with the white space before them: a cut precedes each space that follows a word."""
-    batches = [_cut_at_spaces(batch) for batch in in_batches(texts)]
+    array = as_array(texts)
+    batches = [_cut_at_spaces(chunk[batch]) for chunk in array.chunks for batch in _batches(chunk)]
     if not any(len(words) for words, _ in batches):
-        return whole_texts(texts)
+        return whole_texts(array)
     encoded = pa.chunked_array([words for words, _ in batches]).dictionary_encode()
     return Units(
         distinct=encoded.chunks[-1].dictionary,
@@ -49,50 +55,28 @@ def spaced_words(texts: Sequence[str]) -> Units:
     )
 
 
-def bounds_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
-    """Where each of some consecutive runs starts, and where the last one ends."""
-    bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
-    return bounds
+def _batches(strings: pa.LargeStringArray) -> Iterator[slice]:
+    return batch_slices(bounds_of(pc.binary_length(strings).to_numpy()), BATCH_BYTES)
 
 
-def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """`arange(start, start + length)` for each pair, joined."""
-    bounds = bounds_of(lengths)
-    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
-
-
-def batch_slices(bounds: np.ndarray, size: int) -> Iterator[slice]:
-    """Group consecutive runs into batches of about `size`; no run is cut."""
-    n_runs, start = len(bounds) - 1, 0
-    while start < n_runs:
-        stop = min(int(np.searchsorted(bounds, bounds[start] + size)), n_runs)
-        yield slice(start, stop)
-        start = stop
-
-
-def in_batches(texts: Sequence[str], n_characters: int = BATCH_CHARACTERS) -> Iterator[list[str]]:
-    for batch in batch_slices(bounds_of(np.fromiter(map(len, texts), np.int64)), n_characters):
-        yield list(texts[batch])
-
-
-def _cut_at_spaces(texts: list[str]) -> tuple[pa.LargeStringArray, np.ndarray]:
-    _, offset_buffer, data_buffer = pa.array(texts, pa.large_string()).buffers()
-    text_bounds = np.frombuffer(offset_buffer, np.int64, len(texts) + 1)
-    data = np.frombuffer(data_buffer, np.uint8, text_bounds[-1])
+def _cut_at_spaces(texts: pa.LargeStringArray) -> tuple[pa.LargeStringArray, np.ndarray]:
+    _, offset_buffer, data_buffer = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, 8 * texts.offset)
+    data, text_bounds = np.frombuffer(data_buffer, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
     spaces = np.flatnonzero(data == ord(" "))
     is_cut = np.zeros(len(data) + 1, bool)
     is_cut[spaces[~_follows_white_space(data, spaces)]] = True
     is_cut[text_bounds] = True
     cuts = np.flatnonzero(is_cut)
-    words = pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), data_buffer)
+    words = pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts + offsets[0]), data_buffer)
     return words, np.diff(np.searchsorted(cuts, text_bounds))
 
 
 def _follows_white_space(data: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    spaces = [space.encode() for space in WHITE_SPACE]
     tail = np.zeros(len(positions), np.int32)
     found = np.zeros(len(positions), bool)
     for n_bytes in (1, 2, 3):
         tail |= data.take(positions - n_bytes, mode="clip").astype(np.int32) << 8 * (n_bytes - 1)
-        found |= np.isin(tail, [int.from_bytes(space) for space in _WHITE_SPACE if len(space) == n_bytes])
+        found |= np.isin(tail, [int.from_bytes(space) for space in spaces if len(space) == n_bytes])
     return found

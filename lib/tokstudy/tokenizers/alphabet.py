@@ -5,6 +5,7 @@ _MOVED = sorted(set(range(256)) - set(_PRINTABLE))
 
 BYTE_OF = {chr(byte): byte for byte in _PRINTABLE} | {chr(256 + n): byte for n, byte in enumerate(_MOVED)}
 ALPHABET = sorted(BYTE_OF)
+_CHARACTER_OF = {byte: character for character, byte in BYTE_OF.items()}
 
 
 def entry_bytes(entry: str) -> bytes:
@@ -13,3 +14,7 @@ def entry_bytes(entry: str) -> bytes:
         return bytes(map(BYTE_OF.__getitem__, entry))
     except KeyError:
         return entry.encode()
+
+
+def byte_level_entry(surface: bytes) -> str:
+    return "".join(map(_CHARACTER_OF.__getitem__, surface))

@@ -1,28 +1,23 @@
 """The tokenizer protocol over the `tokenizers` library, for the Hub's tokenizers and for ours."""
 
 import json
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
-from itertools import accumulate, chain
-from pathlib import Path
+from itertools import accumulate, takewhile
 
-import numpy as np
 import tokenizers
 
-from tokstudy.core.files import Files, write_file
-from tokstudy.text.units import bounds_of, in_batches
+from tokstudy.core.files import Files
 from tokstudy.tokenizers import spec
-from tokstudy.tokenizers.protocol import Tokens
+from tokstudy.tokenizers.protocol import Saveable, Tokens
 
 # The space cannot occur in a byte-level entry, so no text and no learned entry can collide with this one.
 START_TOKEN = "<|start of text|>"
 _UNREACHABLE_SCORE = -10_000.0
-_BATCH_CHARACTERS = 200_000  # the library's encodings take a hundred bytes a token
 
 
-class HuggingFaceTokenizer:
+class HuggingFaceTokenizer(Saveable):
     """A `tokenizers.Tokenizer`, which this takes over and sets to encode text as it stands."""
 
     def __init__(self, name: str, backend: tokenizers.Tokenizer) -> None:
@@ -39,37 +34,34 @@ class HuggingFaceTokenizer:
         self.merges = spec.merge_ids(content)
         self.splits_at_spaces = spec.splits_at_spaces(content)
         self.vocab_size = len(self.surfaces)
-        if _put_special_pieces_out_of_reach(content):
-            self.json = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
-            backend = tokenizers.Tokenizer.from_str(self.json)
         backend.encode_special_tokens = True
-        backend.post_processor = None  # it would trim the offsets
+        self._post_processor, backend.post_processor = backend.post_processor, None  # it would trim the offsets
         self._backend = backend
 
     @classmethod
     def from_json(cls, name: str, content: str) -> "HuggingFaceTokenizer":
-        return cls(name, tokenizers.Tokenizer.from_str(content))
+        return cls(name, tokenizers.Tokenizer.from_str(_with_special_pieces_out_of_reach(content)))
 
     def __reduce__(self) -> tuple[object, tuple[str, str]]:
         # Pickling the backend would lose `encode_special_tokens`.
         return self.from_json, (self.name, self.json)
 
-    def __repr__(self) -> str:
-        return f"Tokenizer({self.name!r}, {self.vocab_size:,} entries)"
-
     @cached_property
     def fingerprint(self) -> str:
         return sha256(self.json.encode()).hexdigest()
 
+    def entries(self) -> list[str]:
+        return [self._backend.id_to_token(index) or "" for index in range(self.vocab_size)]
+
+    def frame(self) -> tuple[list[int], list[int]]:
+        probe = self._backend.encode("a 1")
+        framed = self._post_processor.process(probe) if self._post_processor else probe
+        n_before = len(list(takewhile(bool, framed.special_tokens_mask)))
+        return framed.ids[:n_before], framed.ids[n_before + len(probe) :]
+
     def encode(self, texts: Sequence[str]) -> Tokens:
-        if isinstance(texts, str):
-            raise TypeError("encode takes a list of texts; put a single string in a list")
-        ids, lengths = [np.zeros(0, np.int32)], []
-        for batch in in_batches(texts, _BATCH_CHARACTERS):
-            rows = [row.ids for row in self._backend.encode_batch_fast(batch, add_special_tokens=False)]
-            ids.append(np.fromiter(chain.from_iterable(rows), np.int32))
-            lengths += [len(row) for row in rows]
-        return Tokens(np.concatenate(ids), bounds_of(lengths))
+        encode_batch = self._backend.encode_batch_fast
+        return Tokens.collect(texts, lambda batch: (row.ids for row in encode_batch(batch, add_special_tokens=False)))
 
     def encode_with_offsets(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         encoding = self._backend.encode(text, add_special_tokens=False)
@@ -77,7 +69,11 @@ class HuggingFaceTokenizer:
         claimed = [(byte_at[start], byte_at[end]) for start, end in encoding.offsets]
         return encoding.ids, _disjoint(claimed, [self.surfaces[token] for token in encoding.ids], text.encode())
 
+    def decode(self, ids: list[int]) -> str:
+        return self._backend.decode([index for index in ids if index not in self.special_ids])
+
     def files(self) -> Files:
+        """The two files that `AutoTokenizer.from_pretrained` reads."""
         config: dict[str, object] = {
             "tokenizer_class": "PreTrainedTokenizerFast",  # any other class rebuilds the pre-tokenizer
             "split_special_tokens": True,
@@ -90,25 +86,19 @@ class HuggingFaceTokenizer:
             "tokenizer_config.json": json.dumps(config, indent=2).encode(),
         }
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the two files that `AutoTokenizer.from_pretrained` reads, leaving any others in place."""
-        for name, content in self.files().items():
-            write_file(Path(folder).expanduser() / name, content)
 
-
-def _put_special_pieces_out_of_reach(content: spec.Spec) -> bool:
-    """XLM-R and T5 hold `</s>` as an ordinary Unigram piece, which text could spell. True if any changed."""
+def _with_special_pieces_out_of_reach(saved: str) -> str:
+    """XLM-R and T5 hold `</s>` as an ordinary Unigram piece, which text could spell."""
+    if '"unk_id"' not in saved:  # only Unigram has it
+        return saved
+    content = json.loads(saved)
     pieces = content["model"]["vocab"]
     if not isinstance(pieces, list):
-        return False
-    reachable = [
-        pieces[index]
-        for index in spec.special_ids(content)
-        if index < len(pieces) and pieces[index][0] != START_TOKEN and pieces[index][1] != _UNREACHABLE_SCORE
-    ]
-    for piece in reachable:
-        piece[1] = _UNREACHABLE_SCORE
-    return bool(reachable)
+        return saved
+    for index in spec.special_ids(content):
+        if index < len(pieces) and pieces[index][0] != START_TOKEN:
+            pieces[index][1] = _UNREACHABLE_SCORE
+    return json.dumps(content)
 
 
 def _disjoint(claimed: list[tuple[int, int]], surfaces: list[bytes], text: bytes) -> list[tuple[int, int]]:

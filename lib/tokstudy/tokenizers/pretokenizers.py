@@ -13,7 +13,23 @@ PATTERNS = {
     "space_digit": rf"[\s\p{{N}}]|[^\s\p{{N}}]{_RUN}",
     "cross_space": rf"[\s\S]{_RUN}(?=\s|\z)|[\s\S]{_RUN}",
 }
-SPACE_SPLITTING_PATTERNS = {PATTERNS["words"], PATTERNS["space_digit"]}
+
+# The patterns of OpenAI's encodings. Llama 3 has cl100k's, and Qwen the same with single digits.
+_CONTRACTION = "'s|'t|'re|'ve|'m|'ll|'d"
+_LEAD, _UPPER, _LOWER = r"[^\r\n\p{L}\p{N}]?", r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_SYMBOLS, _DIGITS, _SPACES = r" ?[^\s\p{L}\p{N}]+", r"\p{N}{1,3}", r"\s+(?!\S)|\s+"
+PUBLISHED_PATTERNS = {
+    "gpt2": rf"{_CONTRACTION}| ?\p{{L}}+| ?\p{{N}}+|{_SYMBOLS}|{_SPACES}",
+    "cl100k": rf"(?i:{_CONTRACTION})|{_LEAD}\p{{L}}+|{_DIGITS}|{_SYMBOLS}[\r\n]*|\s*[\r\n]+|{_SPACES}",
+    "o200k": rf"{_LEAD}{_UPPER}*{_LOWER}+(?i:{_CONTRACTION})?|{_LEAD}{_UPPER}+{_LOWER}*(?i:{_CONTRACTION})?"
+    rf"|{_DIGITS}|{_SYMBOLS}[\r\n/]*|\s*[\r\n]+|{_SPACES}",
+}
+SPACE_SPLITTING_PATTERNS = {
+    PATTERNS["words"],
+    PATTERNS["space_digit"],
+    *PUBLISHED_PATTERNS.values(),
+    PUBLISHED_PATTERNS["cl100k"].replace(_DIGITS, r"\p{N}"),
+}
 
 
 def byte_level(name: str) -> pre_tokenizers.PreTokenizer:

@@ -109,5 +109,5 @@ def splits_at_spaces(spec: Spec) -> bool:
         case {"type": "ByteLevel", "use_regex": True} | {"type": "Metaspace", "split": True}:
             return normalisers <= _NORMALISERS_THAT_KEEP_WORD_ENDS
         case {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}:
-            return pattern in SPACE_SPLITTING_PATTERNS and not normalisers
+            return pattern in SPACE_SPLITTING_PATTERNS and normalisers <= {"NFC"}
     return False

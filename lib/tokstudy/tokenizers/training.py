@@ -105,12 +105,12 @@ def _train_by_merging(corpus: Corpus, algorithm: str, pretokenizer: str, size: i
     backend.pre_tokenizer = byte_level(pretokenizer)
     options: dict[str, Any] = {"vocab_size": size, "initial_alphabet": ALPHABET, "show_progress": False}
     if algorithm == "bpe":
-        backend.train_from_iterator(corpus.texts, trainers.BpeTrainer(special_tokens=[START_TOKEN], **options))
+        backend.train_from_iterator(corpus, trainers.BpeTrainer(special_tokens=[START_TOKEN], **options))
         return backend.model
     # Listed first, the marked bytes get fixed ids; left to the trainer, their order breaks ties at random.
     listed = [START_TOKEN, *(CONTINUATION + byte for byte in ALPHABET)]
     trainer = trainers.BpeTrainer(special_tokens=listed, continuing_subword_prefix=CONTINUATION, **options)
-    backend.train_from_iterator(corpus.texts, trainer)
+    backend.train_from_iterator(corpus, trainer)
     return models.WordPiece(
         backend.get_vocab(with_added_tokens=False),
         continuing_subword_prefix=CONTINUATION,
@@ -123,7 +123,7 @@ def _pretoken_counts(corpus: Corpus, pretokenizer: str) -> Counter[str]:
     units: Iterable[tuple[str, int]] = Counter(corpus).items()
     if PATTERNS[pretokenizer] in SPACE_SPLITTING_PATTERNS:
         words = spaced_words(corpus)
-        units = zip(words.strings, words.counts.tolist(), strict=True)
+        units = zip(words.distinct.to_pylist(), words.counts.tolist(), strict=True)
     cut = byte_level(pretokenizer).pre_tokenize_str
     counts: Counter[str] = Counter()
     for unit, count in units:

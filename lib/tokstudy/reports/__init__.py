@@ -1,0 +1,1 @@
+"""Showing results: rankings, tables for papers, and text coloured by token."""
