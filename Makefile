@@ -1,4 +1,5 @@
-STUDY = quick
+# Unless it is named, the study is the one that ran last; but `make all` means full, and `make clean` quick.
+STUDY = $(shell cat outputs/last-study 2>/dev/null || echo quick)
 NOTEBOOKS =
 BENCH =
 export STUDY NOTEBOOKS
@@ -16,6 +17,12 @@ OUT = outputs/$(STUDY)
 SOURCES = notebooks/pipeline.yml $(shell find lib -name '*.py')
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 
+define run
+@$(TOKSTUDY) plan "$$STUDY" --notebooks "$$NOTEBOOKS" --variables "$(GIVEN)" $1
+@$(MAKE) --silent --no-print-directory --file Makefile --file $(OUT)/plan.mk STUDY=$(STUDY) $(OUT)/site/index.html
+@echo "Open $(OUT)/site/index.html"
+endef
+
 .DELETE_ON_ERROR:
 .PHONY: help quick all data site publish lab test lint bench env clean
 
@@ -23,17 +30,17 @@ help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
 
 quick: ## run the quick study and render it
-	@$(MAKE) --no-print-directory site STUDY=quick
+	@$(MAKE) --no-print-directory all STUDY=quick
 
-all: site ## run notebooks/studies/<STUDY>.yml; NOTEBOOKS="03 04" runs those and what they need
+all: STUDY = full
+all: $(ENV) ## run notebooks/studies/<STUDY>.yml (full); NOTEBOOKS="03 04" runs those and what they need
+	$(call run,--whole)
 
 data: $(ENV) ## download the pinned sources to data/raw; a study also fetches those that it needs
 	@$(TOKSTUDY) data
 
-site: $(ENV) ## render the executed notebooks, first running any that are out of date
-	@$(TOKSTUDY) plan "$$STUDY" --notebooks "$$NOTEBOOKS" --variables "$(GIVEN)"
-	@$(MAKE) --silent --no-print-directory --file Makefile --file $(OUT)/plan.mk $(OUT)/site/index.html
-	@echo "Open $(OUT)/site/index.html"
+site: $(ENV) ## render the last study's executed notebooks, first rerunning any that are out of date
+	$(call run)
 
 publish: site ## copy the tables, figures and executed notebooks to outputs/published
 	@$(TOKSTUDY) publish "$$STUDY"
@@ -55,7 +62,8 @@ bench: $(ENV) ## time each stage against its peer; BENCH=models picks one
 
 env: $(ENV) ## build the environment in .venv
 
-clean: $(ENV) ## delete one study's outputs and its cache
+clean: STUDY = quick
+clean: $(ENV) ## delete the outputs and the cache of STUDY (quick)
 	@$(TOKSTUDY) clean "$$STUDY"
 
 .venv/installed: pyproject.toml

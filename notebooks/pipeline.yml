@@ -2,7 +2,7 @@
 # A notebook that does not write all that is listed here fails the run.
 01_data:
   folders: [data]
-  tables: [corpus]
+  tables: [corpus, sources]
   figures: [splits]
 03_tokenizer_training:
   needs: [01_data]
@@ -11,8 +11,23 @@
   figures: [entry_lengths]
 04_intrinsic_metrics:
   needs: [03_tokenizer_training]
-  tables: [metrics]
-  figures: [compression, zipf, redundancy]
+  tables: [metrics, extra_metrics, corrections]
+  figures: [compression, zipf, redundancy, corpus_size, corrections]
+05_domain_adaptation:
+  needs: [01_data]
+  only_with: adaptation
+  folders: [domain]
+  tables:
+    - domain
+    - domain_comparison
+    - domain_tests
+    - domain_sweep
+    - domain_selection
+    - domain_spelling
+    - domain_extension
+    - domain_models
+    - domain_model_gains
+  figures: [example_lengths, by_length, by_frequency, savings, sweep, selection, extension, masked]
 07_model_training:
   needs: [03_tokenizer_training]
   folders: [models]

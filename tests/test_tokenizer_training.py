@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import re
@@ -7,13 +8,20 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+import tokenizers
 from awkward import FRAGMENTS, awkward_corpus, awkward_text
 from hypothesis import given
+from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from tokstudy import load_tokenizer, train_tokenizers
+from tokstudy.tokenizers.alphabet import ALPHABET
 from tokstudy.tokenizers.designs import ALGORITHMS, DESIGNS, NESTED
 from tokstudy.tokenizers.encoding import encode_corpus, pieces
+from tokstudy.tokenizers.huggingface import START_TOKEN
+from tokstudy.tokenizers.pretokenizers import PATTERNS, byte_level
+from tokstudy.tokenizers.pretokens import Pretokens
+from tokstudy.tokenizers.training import CONTINUATION, train_on_pretokens
 
 EVERY_KIND = [*DESIGNS, "bytes"]
 too_small = pytest.mark.filterwarnings("ignore:the corpus is too small")
@@ -113,6 +121,48 @@ def test_a_smaller_size_equals_its_own_training(english, algorithm, pretokenizer
     together = train_tokenizers(english, algorithm, [513, 777, 1500], pretokenizer)
     for name, tokenizer in together.items():
         assert train_tokenizers(english, algorithm, [tokenizer.vocab_size], pretokenizer)[name].json == tokenizer.json
+
+
+def library_training(texts, pretokenizer, size, **options):
+    backend = tokenizers.Tokenizer(tokenizers.models.BPE())
+    backend.pre_tokenizer = pretokenizer
+    trainer = tokenizers.trainers.BpeTrainer(vocab_size=size, initial_alphabet=ALPHABET, show_progress=False, **options)
+    backend.train_from_iterator(texts, trainer)
+    return json.loads(backend.to_str())["model"]
+
+
+repetitive_corpus = st.lists(st.text("aab é", min_size=1, max_size=40).filter(str.strip), min_size=1, max_size=8)
+
+
+@too_small
+@pytest.mark.parametrize("pretokenizer", PATTERNS)
+@given(texts=awkward_corpus | repetitive_corpus)
+def test_merges_are_those_of_the_library(pretokenizer, texts):
+    bpe, wordpiece = (
+        json.loads(t.json)["model"] for a in NESTED for t in train_tokenizers(texts, a, [560], pretokenizer).values()
+    )
+    assert bpe == library_training(texts, byte_level(pretokenizer), 560, special_tokens=[START_TOKEN])
+    # Listed first, the marked bytes get fixed ids; left to the library, their order breaks ties at random.
+    options = {
+        "special_tokens": [START_TOKEN, *(CONTINUATION + byte for byte in ALPHABET)],
+        "continuing_subword_prefix": CONTINUATION,
+    }
+    assert wordpiece["vocab"] == library_training(texts, byte_level(pretokenizer), 560, **options)["vocab"]
+
+
+def test_a_mixture_like_roberta_is_that_of_the_library(english, unseen, tmp_path):
+    mixture = Pretokens.of(english, "gpt2") + Pretokens.of(unseen, "gpt2") * 3
+    options = {"special_tokens": ["<s>", "<pad>", "</s>", "<unk>", "<mask>"], "min_frequency": 2}
+    for size, tokenizer in zip(
+        [900, 50_000], train_on_pretokens(mixture, "bpe", [900, 50_000], like_roberta=True), strict=True
+    ):
+        cut = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+        assert json.loads(tokenizer.json)["model"] == library_training(
+            [*english, *list(unseen) * 3], cut, size, **options
+        )
+    tokenizer.save(tmp_path)
+    saved = AutoTokenizer.from_pretrained(tmp_path)
+    assert (saved.encode(unseen[0]), saved.mask_token_id) == ([0, *tokenizer.encode(unseen[:1]).ids, 2], 4)
 
 
 def test_each_merge_is_of_a_most_frequent_pair(english):

@@ -8,6 +8,7 @@ from tokstudy.reports.tables import to_latex, update_leaderboard
 from tokstudy.reports.viewer import show_tokens
 from tokstudy.text.corpus import Corpus
 from tokstudy.text.reading import read_corpus
+from tokstudy.tokenizers.extension import extend_tokenizer
 from tokstudy.tokenizers.loading import load_tokenizer
 from tokstudy.tokenizers.protocol import Tokenizer
 from tokstudy.tokenizers.training import train_tokenizers
@@ -17,6 +18,7 @@ __all__ = [
     "Tokenizer",
     "check_tokenizer",
     "compare_languages",
+    "extend_tokenizer",
     "load_tokenizer",
     "lorenz_curve",
     "measure",

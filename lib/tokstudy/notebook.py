@@ -94,11 +94,12 @@ class Run:
         return {name: load_tokenizer(self.folder("tokenizers") / language / name) for name in names}
 
     def show(self, name: str, figure: Figure, plotted: pd.DataFrame) -> None:
-        """Show a figure, and save it beside the table that it plots."""
+        """Show a figure, and save it as PNG and SVG beside the table that it plots."""
         folder = self.outputs.figures(self.notebook)
         write_csv(folder / f"{name}.csv", plotted)
-        with replacing(folder / f"{name}.png") as draft:
-            figure.savefig(draft)
+        for suffix, metadata in ((".png", None), (".svg", {"Date": None})):
+            with replacing(folder / f"{name}{suffix}") as draft:
+                figure.savefig(draft, metadata=metadata)
         plt.close(figure)
         display(Image((folder / f"{name}.png").read_bytes(), alt=figure.get_suptitle(), retina=True))
 

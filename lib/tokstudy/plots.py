@@ -1,15 +1,19 @@
 """One look for every figure: a colour for each algorithm and a marker for each pre-tokenizer."""
 
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
 from cycler import cycler
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#555555"
+_PALETTE = (BLUE, ORANGE, GREEN, PINK, "#E69F00", "#56B4E9", GREY, "#000000")
 _COLOURS = {"bpe": BLUE, "unigram": ORANGE, "wordpiece": GREEN}
 _MARKS = {"words": ("o", "-"), "space_digit": ("s", ":"), "cross_space": ("^", "--")}
 
@@ -32,6 +36,8 @@ def use_style() -> None:
             "lines.linewidth": 1.2,
             "lines.markersize": 5,
             "savefig.dpi": 190,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "tokstudy",
         }
     )
 
@@ -41,6 +47,32 @@ def family_style(family: str) -> dict[str, Any]:
     algorithm, _, pretokenizer = family.partition("-")
     marker, line = _MARKS.get(pretokenizer, ("D", "-"))
     return {"color": _COLOURS.get(algorithm, GREY), "marker": marker, "linestyle": line, "label": family}
+
+
+def named_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Arguments for `plot` that tell apart things of no family. A dollar sign in a name stays one."""
+    looks = zip(names, cycle(_PALETTE), cycle("os^Dv<>PX"), strict=False)
+    return {name: {"color": colour, "marker": mark, "label": name.replace("$", r"\$")} for name, colour, mark in looks}
+
+
+def size_axis(axes: Axes, side: str, label: str) -> None:
+    """A logarithmic axis with plain numbers."""
+    axes.set(**{f"{side}scale": "log", f"{side}label": label})
+    axis = getattr(axes, f"{side}axis")
+    low, high = axis.get_data_interval()
+    axis.set_major_locator(
+        ticker.LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.5, 2, 3, 5, 7))
+    )
+    axis.set_major_formatter(lambda value, _: f"{value:,g}")
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def plot_band(axes: Axes, estimates: pd.DataFrame, **style: Any) -> None:
+    """A line through `value` against the index, in a band from `low` to `high`."""
+    axes.plot(estimates["value"], **style)
+    axes.fill_between(
+        estimates.index, estimates["low"], estimates["high"], color=style["color"], alpha=0.15, linewidth=0
+    )
 
 
 def plot_families(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
@@ -63,14 +95,14 @@ def plot_intervals(axes: Axes, estimates: pd.DataFrame, **style: Any) -> None:
     rows = range(len(estimates))
     axes.hlines(rows, estimates["low"], estimates["high"], color=style.setdefault("color", GREY))
     axes.plot(estimates["value"], rows, "o", **style)
-    axes.set_yticks(rows, estimates.index)
+    axes.set_yticks(rows, estimates.index, parse_math=False)
     axes.set_ylim(len(estimates) - 0.4, -0.6)
     axes.axvline(0, color="black", linewidth=0.8)
 
 
-def shared_legend(figure: Figure) -> None:
+def shared_legend(figure: Figure, columns: int = 3) -> None:
     """One legend under the figure, with each label once."""
     handles: dict[str, Any] = {}
     for axes in figure.axes:
         handles |= {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-    figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=min(len(handles), 3))
+    figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=min(len(handles), columns))

@@ -19,6 +19,8 @@ class Stage(Settings):
     """One notebook's entry in the pipeline file."""
 
     needs: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
+    only_with: str | None = None
+    """A section without which a study leaves this notebook out."""
     tables: list[str] = []  # noqa: RUF012
     figures: list[str] = []  # noqa: RUF012
     folders: list[str] = []  # noqa: RUF012

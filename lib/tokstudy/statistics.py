@@ -13,6 +13,7 @@ from statsmodels.stats.multitest import multipletests
 CONFIDENCE = 0.95
 MIN_FAMILIES = 4
 MAX_PERMUTATIONS = 5040
+N_RESAMPLES = 9999
 
 
 class Estimate(NamedTuple):
@@ -31,6 +32,15 @@ def bits_per_byte(texts: pd.DataFrame, bits: str = "bits") -> pd.Series:
     residuals = documents[bits] - score * documents["n_bytes"]
     stderr = math.sqrt(n / (n - 1) * (residuals**2).sum()) / n_bytes if n > 1 else math.nan
     return pd.Series({"score": score, "stderr": stderr, "items": n})
+
+
+def paired_saving(ours: np.ndarray, theirs: np.ndarray, seed: int = 0) -> Estimate:
+    """1 - ours / theirs over totals by document, with a percentile bootstrap that draws each pair together."""
+    draws = np.random.default_rng(seed).multinomial(len(ours), np.full(len(ours), 1 / len(ours)), N_RESAMPLES)
+    savings = 1 - (draws @ ours) / (draws @ theirs)
+    low, high = np.quantile(savings, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    n_beyond = min((savings <= 0).sum(), (savings >= 0).sum())
+    return Estimate(1 - ours.sum() / theirs.sum(), low, high, min(1.0, 2 * (n_beyond + 1) / (N_RESAMPLES + 1)))
 
 
 def t_estimate(value: float, stderr: float, degrees_of_freedom: float) -> Estimate:

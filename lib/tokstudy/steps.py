@@ -5,7 +5,7 @@ Models' modules are imported inside the steps, so that training a tokenizer does
 
 import json
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -17,6 +17,7 @@ from tokstudy.tokenizers.protocol import Tokenizer
 
 if TYPE_CHECKING:
     from tokstudy.models.hardware import Hardware
+    from tokstudy.tokenizers.pretokens import Pretokens
 
 
 def _modules(package: str, names: str) -> list[str]:
@@ -28,17 +29,65 @@ _ENCODING = (
     + _modules("text", "characters corpus units")
     + _modules("tokenizers", "alphabet encoding huggingface pretokenizers protocol spec")
 )
+_TRAINING = _ENCODING + _modules("tokenizers", "designs merging pretokens training")
+_LOADING = _ENCODING + _modules("tokenizers", "formats loading sentencepiece_model tiktoken_ranks")
+_METRICS = (
+    _LOADING
+    + _modules("text", "pins reading serbian treebanks")
+    + _modules(
+        "metrics",
+        "arithmetic boundaries chunkability code counting distribution fairness loss measuring morphology pinned "
+        "published reconstruction usage ustatistic utf8 vocabulary words",
+    )
+)
 _STREAM = _ENCODING + _modules("models", "recipe stream")
 _LLAMA = _STREAM + _modules("models", "engine fused hardware kernels llama portable")
 
 
-@step(_ENCODING + _modules("tokenizers", "designs training"), libraries=["tokenizers", "sentencepiece"])
+@step(_TRAINING, libraries=["tokenizers", "sentencepiece"])
 def train_tokenizer(corpus: Corpus, algorithm: str, pretokenizer: str, size: int) -> Files:
     from tokstudy.tokenizers.training import train_tokenizers
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the caller reads the real size
         [tokenizer] = train_tokenizers(corpus, algorithm, [size], pretokenizer).values()
     return tokenizer.files()
+
+
+@step(_TRAINING, libraries=["tokenizers"])
+def train_like_roberta(pretokens: "Pretokens", size: int) -> Files:
+    from tokstudy.tokenizers.training import train_on_pretokens
+
+    return train_on_pretokens(pretokens, "bpe", [size], like_roberta=True)[0].files()
+
+
+@step(_METRICS, libraries=["tokenizers"])
+def measure_tokenizers(tokenizers: dict[str, Tokenizer], corpus: Corpus, options: dict[str, Any]) -> Files:
+    from tokstudy.metrics.measuring import measure
+
+    return {"metrics.csv": measure(tokenizers, corpus, **options).to_csv().encode()}
+
+
+@step(_LLAMA + _modules("models", "masked muon training"), libraries=["torch", "transformers"])
+def train_masked_model(
+    tokenizer: Tokenizer,
+    corpus: Corpus,
+    held_out: dict[str, Corpus],
+    n_words: int,
+    recipe: Recipe,
+    hardware: "Hardware",
+    seed: int,
+) -> Files:
+    """A RoBERTa that `transformers` loads, and the bits of a sample of words from each held-out text."""
+    from tokstudy.models.masked import Words, model_files, scored_words, train_masked
+
+    words = Words.of(tokenizer, corpus)
+    model = train_masked(words, tokenizer.vocab_size, recipe, hardware, seed)
+    scores = {
+        name: scored_words(model, words, Words.of(tokenizer, text), n_words, recipe.context)
+        for name, text in held_out.items()
+    }
+    table = pd.concat(scores, names=["test_set", "word"]).to_csv().encode()
+    return {**tokenizer.files(), **model_files(model), "words.csv": table}
 
 
 @step(_LLAMA + _modules("models", "muon training"), libraries=["numba", "torch"])

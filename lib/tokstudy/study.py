@@ -9,8 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from tokstudy.core.names import require_known, unknown_name
 from tokstudy.core.settings import Settings, read_yaml
 from tokstudy.models.recipe import Recipe
+from tokstudy.text.respelling import RESPELLINGS
 from tokstudy.text.sources import SOURCES
-from tokstudy.tokenizers.designs import BYTES, DESIGNS, check_size, tokenizer_name
+from tokstudy.tokenizers.designs import BYTES, DESIGNS, LARGEST_SIZE, SMALLEST_SIZE, check_size, tokenizer_name
 
 
 def _one_of(kind: str, valid: Collection[str]) -> AfterValidator:
@@ -28,8 +29,49 @@ def _distinct_items(value: Any) -> tuple[Any, ...]:
 _LIST = BeforeValidator(_distinct_items)
 _LANGUAGES = sorted({source.language for source in SOURCES.values()})
 _Source = Annotated[str, _one_of("source", SOURCES)]
+_Language = Annotated[str, _one_of("language", _LANGUAGES)]
+_BpeSize = Annotated[int, Field(ge=300, le=LARGEST_SIZE)]
 _Seed = Annotated[int, Field(ge=0, lt=2**32)]
 _Bytes = Annotated[int, Field(ge=10_000)]
+
+
+class Adaptation(Settings):
+    """The study of one domain, in notebook 05."""
+
+    domain_language: _Language
+    mixture_bytes: _Bytes
+    adapted_size: _BpeSize = 50_265
+    predecessor_size: _BpeSize = 30_522
+    stand_in_size: int = Field(default=32_000, ge=SMALLEST_SIZE["wordpiece"], le=LARGEST_SIZE)
+    respelling: Annotated[str, _one_of("respelling", RESPELLINGS)]
+    compared: Annotated[tuple[str, ...], _LIST, Field(min_length=1)]
+    shares: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], _LIST] = (
+        0,
+        0.02,
+        0.05,
+        0.1,
+        0.25,
+        0.5,
+        0.75,
+        0.9,
+        1,
+    )
+    sweep_sizes: Annotated[tuple[_BpeSize, ...], _LIST] = (8_000, 16_000, 32_000)
+    selection_bytes: Annotated[tuple[Annotated[int, Field(ge=1000)], ...], _LIST, Field(min_length=1)]
+    added_entries: Annotated[tuple[Annotated[int, Field(ge=1)], ...], _LIST, Field(min_length=1)]
+    masked_size: _BpeSize
+    masked_bytes: _Bytes
+    masked_seeds: int = Field(default=3, ge=2, le=100)
+    masked_words: int = Field(default=10_000, ge=100)
+    masked_recipe: Recipe = Recipe()
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if not {0, 0.5, 1} <= set(self.shares):
+            raise ValueError("shares must include 0, 0.5 and 1, with which the others are compared")
+        if self.masked_recipe.context_unit != "bytes":
+            raise ValueError("the context of masked_recipe must be in bytes, so that all tokenizers see the same words")
+        return self
 
 
 class Study(Settings):
@@ -38,9 +80,10 @@ class Study(Settings):
     seed: _Seed = 0
     workers: int | None = Field(default=None, ge=1)
 
-    languages: Annotated[tuple[Annotated[str, _one_of("language", _LANGUAGES)], ...], _LIST, Field(min_length=1)]
+    languages: Annotated[tuple[_Language, ...], _LIST, Field(min_length=1)]
     general_sources: Annotated[tuple[_Source, ...], _LIST]
     domain_sources: Annotated[tuple[_Source, ...], _LIST] = ()
+    source_bytes: _Bytes = 10**9
     held_out_share: float = Field(default=0.1, gt=0, le=0.4)
     near_copy_share: float = Field(default=0.5, ge=0, lt=1)
 
@@ -50,7 +93,11 @@ class Study(Settings):
 
     reference_tokenizers: Annotated[tuple[str, ...], _LIST] = ()
     metric_bytes: _Bytes
+    pinned_data: bool = False
 
+    adaptation: Adaptation | None = None
+
+    model_languages: Annotated[tuple[_Language, ...], _LIST] = ()
     model_bytes: _Bytes
     recipe: Recipe = Recipe()
     replicated: Annotated[tuple[str, ...], _LIST] = ()
@@ -72,21 +119,39 @@ class Study(Settings):
             raise ValueError(f"general_sources has no text in {', '.join(sorted(lacking))}")
         if both := set(self.general_sources) & set(self.domain_sources):
             raise ValueError(f"{', '.join(sorted(both))} cannot be both general and domain text")
+        for language in self.model_languages:
+            require_known("language for model_languages", language, self.languages)
+        with_domain = {SOURCES[source].language for source in self.domain_sources} & set(self.languages)
+        if self.adaptation and self.adaptation.domain_language not in with_domain:
+            raise ValueError(f"adaptation needs {self.adaptation.domain_language} under languages and domain_sources")
         return self
 
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        """The languages in which causal models are trained."""
+        return self.model_languages or self.languages
 
-PARAMETERS = [*Study.model_fields, *Recipe.model_fields]
+
+_SECTIONS: dict[str, type[Settings]] = {"recipe": Recipe, "adaptation": Adaptation, "masked_recipe": Recipe}
+PARAMETERS = [*Study.model_fields, *Recipe.model_fields, *Adaptation.model_fields]
+
+
+def _section_of(parameter: str) -> str | None:
+    return next((name for name, section in _SECTIONS.items() if parameter in section.model_fields), None)
 
 
 def read_study(file: Path, overrides: Mapping[str, Any] | None = None) -> Study:
-    """Read and check a study file. An override names a parameter of the study or of its recipe."""
+    """Read and check a study file. An override names a parameter of the study or of one of its sections."""
     study = _validated(read_yaml(file), str(file))
     if not overrides:
         return study
     content = study.model_dump()
     for name, value in overrides.items():
         require_known("parameter", name, PARAMETERS)
-        (content["recipe"] if name in Recipe.model_fields else content)[name] = value
+        if section := _section_of(name):
+            content[section] = (content[section] or {}) | {name: value}
+        else:
+            content[name] = value
     return _validated(content, f"{file.name} with the notebook's parameters")
 
 
@@ -99,10 +164,11 @@ def _validated(content: dict[str, Any], origin: str) -> Study:
 
 def _explained(problem: Mapping[str, Any]) -> str:
     place = [part for part in problem["loc"] if isinstance(part, str)]
-    fields = Recipe.model_fields if len(place) > 1 else Study.model_fields
+    fields = (_SECTIONS[place[-2]] if len(place) > 1 else Study).model_fields
     if problem["type"] == "extra_forbidden":
         if place[-1] in PARAMETERS:
-            return f"{place[-1]!r} belongs {'outside' if len(place) > 1 else 'under'} `recipe:`"
+            section = _section_of(place[-1])
+            return f"{place[-1]!r} belongs " + (f"under `{section}:`" if section else f"outside `{place[0]}:`")
         return unknown_name("parameter", place[-1], fields)
     if problem["type"] == "literal_error":
         return unknown_name(place[-1], problem["input"], get_args(fields[place[-1]].annotation))

@@ -22,6 +22,32 @@ reference_tokenizers:
   - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
 metric_bytes: 1_000_000
 
+adaptation:
+  domain_language: en
+  mixture_bytes: 800_000
+  adapted_size: 4000
+  predecessor_size: 2400
+  stand_in_size: 2500
+  sweep_sizes: [1000, 2000]
+  respelling: capitals
+  compared:
+    - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+    - google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8
+  selection_bytes: [10_000, 40_000]
+  added_entries: [400, 1600]
+  masked_size: 2000
+  masked_bytes: 800_000
+  masked_seeds: 2
+  masked_words: 1500
+  masked_recipe:
+    width: 64
+    heads: 2
+    feed_forward_width: 128
+    windows_per_step: 32
+    steps: 400
+    trunk_rate: 0.025
+    embedding_rate: 0.01
+
 model_bytes: 600_000
 recipe:
   width: 64

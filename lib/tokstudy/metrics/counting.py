@@ -90,9 +90,8 @@ def count_tokens(tokenizer: Tokenizer, corpus: CorpusCounts, orders: tuple[int, 
         lengths = np.diff(tokens.bounds)
         np.add.at(by_id, tokens.ids, np.repeat(units.counts, lengths))
         n_lost_bytes += int(lost_bytes(tokenizer, units.distinct, tokens) @ units.counts)
-        text_bounds = bounds_of(lengths[units.sequence])[units.bounds]
-        by_text.append(np.diff(text_bounds))
-        for texts in batch_slices(text_bounds, TOKENS_AT_ONCE) if orders else ():
+        by_text.append(units.totals(lengths))
+        for texts in batch_slices(bounds_of(by_text[-1]), TOKENS_AT_ONCE) if orders else ():
             running = tokens.joined(units.sequence, units.bounds[texts.start : texts.stop + 1])
             for order, tally in ngrams.items():
                 tally.add(_ngram_keys(running, order))

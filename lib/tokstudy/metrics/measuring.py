@@ -29,6 +29,14 @@ from tokstudy.tokenizers.protocol import Tokenizer
 
 DEFINITIONS = ("corrected", "published")
 EXTRAS = ("evenness", "digits", "operators", "reconstruction", "utf8", "code")
+PAPER_METRICS = """
+    vocab_size n_tokens encoding_length fertility compression_ratio_global_mean avg_chars_per_token unigram_entropy
+    bigrams_entropy renyi_efficiency_a_1 renyi_efficiency_a_2 renyi_efficiency_a_2_5 average_token_rank
+    vocabulary_utilization type_token_ratio tokenizer_fairness_gini AUC_zipf SLOPE_zipf POWER_LAW_MAE_zipf
+    leading_space_tokens_count leading_space_tokens_share used_in_merges final_tokens_count corr_chunkability_rt_mean
+    corr_chunkability_rt_z corr_chunkability_accuracy macro_precision macro_recall u_mean u_median
+""".split()  # noqa: SIM905
+"""The 29 of Lopardo et al.; the other columns are their companions."""
 
 
 def measure(
@@ -53,12 +61,13 @@ def measure(
     wanted = EXTRAS if extras == "all" else [extras] if isinstance(extras, str) else extras
     wanted = {require_known("extra", extra, EXTRAS) for extra in wanted}
     loaded, text = load_named(tokenizers), read_corpus(corpus)
+    gold = None if treebank is None else read_gold(treebank)
     if language is not None:
         pinned.check_language(language)
-        treebank = pinned.pinned_treebank(language) if treebank is None else treebank
+        gold = pinned.pinned_gold(language) if gold is None else gold
         lexical_decision = pinned.pinned_lexical_decision(language) if lexical_decision is None else lexical_decision
         parallel = pinned.pinned_parallel() if parallel is None else parallel
-    gold = pd.DataFrame(columns=GOLD_COLUMNS) if treebank is None else read_gold(treebank)
+    gold = pd.DataFrame(columns=GOLD_COLUMNS) if gold is None else gold
     responses = pd.DataFrame() if lexical_decision is None else read_lexical_decision(lexical_decision)
     translations = read_parallel({} if parallel is None else parallel)
     source_files = read_code(code) if "code" in wanted or code is not None else []

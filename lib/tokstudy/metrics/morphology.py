@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
@@ -18,7 +19,7 @@ MORPHEMES_A_WORD = 2
 GOLD_COLUMNS = ["word", "first", "second", "frequency"]
 
 
-def read_gold(source: TreebankSource) -> pd.DataFrame:
+def read_gold(source: TreebankSource, spell: Callable[[str], str] = str) -> pd.DataFrame:
     """A row for each word that is two morphemes: `word`, `first`, `second`, and its `frequency`."""
     morphemes: dict[str, tuple[str, str]] = {}
     frequencies: Counter[str] = Counter()
@@ -26,7 +27,7 @@ def read_gold(source: TreebankSource) -> pd.DataFrame:
         if file.suffix.lower() == ".csv":
             items = _listed(file)
         else:
-            items = [(form, split_at_lemma(form, lemma)) for form, lemma in forms_and_lemmas(file)]
+            items = [(spell(form), split_at_lemma(spell(form), spell(lemma))) for form, lemma in forms_and_lemmas(file)]
         if not items:
             raise ValueError(f"{file} is empty: it holds no words")
         for word, parts in items:

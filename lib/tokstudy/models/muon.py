@@ -44,7 +44,7 @@ class Muon(torch.optim.Optimizer):
             for stack in group["params"]:
                 velocity = self.state[stack]["velocity"].lerp_(stack.grad, 1 - group["momentum"])
                 nesterov = stack.grad.lerp(velocity, group["momentum"])
-                update = orthogonalised(nesterov.flatten(0, -3), self.steps, self.dtype)
+                update = orthogonalised(nesterov.reshape(-1, *stack.shape[-2:]), self.steps, self.dtype)
                 # A tall matrix spreads the same length over more outputs.
                 rate = group["lr"] * max(1, stack.shape[-2] / stack.shape[-1]) ** 0.5
                 stack.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update.view_as(stack), alpha=rate)

@@ -53,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         "--notebooks", dest="wanted", type=lambda text: text.replace(",", " ").split(), default=[]
     )
     added["plan"].add_argument("--variables", type=str.split, default=[])
+    added["plan"].add_argument("--whole", action="store_true")
     added["execute"].add_argument("notebook")
     commands.add_parser("data", help="download the pinned sources").set_defaults(action=_data)
     return parser

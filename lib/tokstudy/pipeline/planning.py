@@ -8,8 +8,11 @@ from tokstudy.study import PARAMETERS, read_study
 MAKE_VARIABLES = ("STUDY", "NOTEBOOKS", "PYTHON", "BENCH")
 
 
-def plan(outputs: Outputs, wanted: list[str], variables: list[str]) -> None:
-    """Check the study and the command line, then write the notebooks' prerequisites to `plan.mk`."""
+def plan(outputs: Outputs, wanted: list[str], variables: list[str], whole: bool) -> None:
+    """Check the study and the command line, then write the notebooks' prerequisites to `plan.mk`.
+
+    Unless `whole` is set or notebooks are named, a study that has run in part is only brought up to date.
+    """
     project = outputs.project
     study_file = project.study_file(outputs.folder.name)
     for variable in variables:
@@ -23,9 +26,15 @@ def plan(outputs: Outputs, wanted: list[str], variables: list[str]) -> None:
         choose_hardware(study.device, study.precision)
     by_number = {notebook.partition("_")[0]: notebook for notebook in project.stages}
     chosen = [require_known("notebook", by_number.get(name, name), project.stages) for name in wanted]
+    left_out = {
+        name for name, stage in project.stages.items() if stage.only_with and not getattr(study, stage.only_with)
+    }
+    for notebook in left_out.intersection(chosen):
+        raise ValueError(f"{notebook} needs `{project.stages[notebook].only_with}:` in {study_file.name}")
+    chosen = [name for name in chosen or (not whole and outputs.finished()) or project.stages if name not in left_out]
 
     for notebook in reversed(outputs.finished()):
-        if not _outputs_are_intact(outputs, notebook):
+        if notebook in left_out or not _outputs_are_intact(outputs, notebook):
             withdraw(outputs, notebook)
 
     def targets(notebooks: list[str]) -> str:
@@ -33,8 +42,9 @@ def plan(outputs: Outputs, wanted: list[str], variables: list[str]) -> None:
 
     rules = [f"{targets([notebook])}: {targets(stage.needs)}" for notebook, stage in project.stages.items()]
     site = (outputs.folder / "site/index.html").relative_to(project.root).as_posix()
-    rules.append(f"{site}: {targets(chosen or list(project.stages))}")
+    rules.append(f"{site}: {targets(chosen)}")
     write_file(outputs.folder / "plan.mk", "\n".join([*rules, ""]).encode())
+    write_file(outputs.folder.parent / "last-study", outputs.folder.name.encode())
 
 
 def withdraw(outputs: Outputs, notebook: str) -> None:

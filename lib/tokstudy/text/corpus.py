@@ -1,6 +1,6 @@
 """A corpus: texts, each tagged with the document that it came from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from hashlib import sha256
 from itertools import compress
@@ -47,6 +47,9 @@ class Corpus(Sequence[str]):
     def joined(cls, corpora: Sequence["Corpus"]) -> "Corpus":
         chunks = [chunk for corpus in corpora for chunk in corpus.array.chunks]
         return cls(pa.chunked_array(chunks, pa.large_string()), (d for corpus in corpora for d in corpus.documents))
+
+    def mapped(self, change: Callable[[str], str]) -> "Corpus":
+        return Corpus.from_pairs((document, change(text)) for document, text in self.pairs())
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         return zip(self.documents, self, strict=True)
@@ -98,6 +101,9 @@ class Corpus(Sequence[str]):
 
     def select(self, keep: Sequence[bool] | np.ndarray) -> "Corpus":
         return Corpus(self.array.filter(np.asarray(keep, bool)), compress(self.documents, keep))
+
+    def within(self, documents: Iterable[str]) -> "Corpus":
+        return self.select(list(map(set(documents).__contains__, self.documents)))
 
     def first(self, order: np.ndarray, n_bytes: int) -> "Corpus":
         """The texts that, taken in this order, first reach `n_bytes`. They keep their original order."""

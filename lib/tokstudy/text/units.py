@@ -29,6 +29,19 @@ class Units:
         np.add.at(counts, self.sequence, 1)  # unlike bincount, makes no 64-bit copy of the sequence
         return counts
 
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """For each text, the sum over its units of a value given by distinct unit."""
+        return np.diff(np.append(0, np.cumsum(values[self.sequence]))[self.bounds])
+
+    def relabelled(self, labels: pa.Array) -> "Units":
+        """The same texts with a new string for each distinct unit; units that get the same one become one."""
+        encoded = labels.dictionary_encode()
+        return Units(encoded.dictionary, encoded.indices.to_numpy()[self.sequence], self.bounds)
+
+    def texts(self) -> pa.LargeStringArray:
+        listed = pa.LargeListArray.from_arrays(self.bounds, self.distinct.take(self.sequence))
+        return pc.binary_join(listed, pa.scalar("", pa.large_string()))
+
     def batches(self) -> Iterator[tuple[list[str], np.ndarray]]:
         """The distinct units and their counts, a few at a time."""
         for batch in _batches(self.distinct):

@@ -17,4 +17,4 @@ def entry_bytes(entry: str) -> bytes:
 
 
 def byte_level_entry(surface: bytes) -> str:
-    return "".join(map(_CHARACTER_OF.__getitem__, surface))
+    return surface.decode("latin-1").translate(_CHARACTER_OF)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from tokstudy.core.arrays import bounds_of, ranges
 from tokstudy.text.characters import WHITE_SPACE
-from tokstudy.text.units import spaced_words, whole_texts
+from tokstudy.text.units import Units, spaced_words, whole_texts
 from tokstudy.tokenizers.protocol import Tokenizer, Tokens
 
 SEPARATOR = " ^"
@@ -18,6 +18,13 @@ WORDS_A_LINE = 100
 def encode_corpus(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokens:
     units = spaced_words(texts) if tokenizer.splits_at_spaces else whole_texts(texts)
     return encode_distinct(tokenizer, units.distinct).joined(units.sequence, units.bounds)
+
+
+def tokens_by_text(tokenizer: Tokenizer, words: Units) -> np.ndarray:
+    """How many tokens each text takes, given its `spaced_words`, which many tokenizers can share."""
+    if not tokenizer.splits_at_spaces:
+        return np.diff(tokenizer.encode(words.texts().to_pylist()).bounds)
+    return words.totals(np.diff(encode_distinct(tokenizer, words.distinct).bounds))
 
 
 def encode_distinct(tokenizer: Tokenizer, units: pa.LargeStringArray) -> Tokens:

@@ -14,7 +14,8 @@ from tokstudy.tokenizers.protocol import Saveable, Tokens
 
 # The space cannot occur in a byte-level entry, so no text and no learned entry can collide with this one.
 START_TOKEN = "<|start of text|>"
-_UNREACHABLE_SCORE = -10_000.0
+ROBERTA_TOKENS = {"bos": "<s>", "pad": "<pad>", "eos": "</s>", "unk": "<unk>", "mask": "<mask>"}
+UNREACHABLE_SCORE = -10_000.0
 
 
 class HuggingFaceTokenizer(Saveable):
@@ -81,6 +82,8 @@ class HuggingFaceTokenizer(Saveable):
         }
         if self._backend.token_to_id(START_TOKEN) is not None:
             config |= dict.fromkeys(("bos_token", "eos_token", "pad_token"), START_TOKEN)
+        elif all(self._backend.token_to_id(token) in self.special_ids for token in ROBERTA_TOKENS.values()):
+            config |= {f"{role}_token": token for role, token in ROBERTA_TOKENS.items()}
         return {
             "tokenizer.json": self.json.encode(),
             "tokenizer_config.json": json.dumps(config, indent=2).encode(),
@@ -97,7 +100,7 @@ def _with_special_pieces_out_of_reach(saved: str) -> str:
         return saved
     for index in spec.special_ids(content):
         if index < len(pieces) and pieces[index][0] != START_TOKEN:
-            pieces[index][1] = _UNREACHABLE_SCORE
+            pieces[index][1] = UNREACHABLE_SCORE
     return json.dumps(content)
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tokstudy.text.pins import fetch, pins
 from tokstudy.tokenizers.formats import read_file, read_vocabulary_and_merges
 from tokstudy.tokenizers.huggingface import HuggingFaceTokenizer
 from tokstudy.tokenizers.protocol import Tokenizer
@@ -49,6 +50,12 @@ def load_named(tokenizers: Mapping[str, Any]) -> dict[str, Tokenizer]:
     if not isinstance(tokenizers, Mapping) or not tokenizers:
         raise TypeError("tokenizers must be a dict from names to tokenizers, such as {'gpt2': gpt2}")
     return {name: load_tokenizer(source) for name, source in tokenizers.items()}
+
+
+def load_listed(source: str) -> tuple[str, Tokenizer]:
+    """A tokenizer that a study file lists, with its name in the tables. It may be the name of a pinned file."""
+    pinned = [pin for pin in pins(group="tokenizer") if Path(pin.path).name == source]
+    return source.partition("@")[0], load_tokenizer(fetch(pinned)[0] if pinned else source)
 
 
 def _name_of(file: Path) -> str:

@@ -24,6 +24,7 @@ PUBLISHED_PATTERNS = {
     "o200k": rf"{_LEAD}{_UPPER}*{_LOWER}+(?i:{_CONTRACTION})?|{_LEAD}{_UPPER}+{_LOWER}*(?i:{_CONTRACTION})?"
     rf"|{_DIGITS}|{_SYMBOLS}[\r\n/]*|\s*[\r\n]+|{_SPACES}",
 }
+PRETOKENIZERS = PATTERNS | {"gpt2": PUBLISHED_PATTERNS["gpt2"]}
 SPACE_SPLITTING_PATTERNS = {
     PATTERNS["words"],
     PATTERNS["space_digit"],
@@ -32,11 +33,10 @@ SPACE_SPLITTING_PATTERNS = {
 }
 
 
+def splitter(name: str) -> pre_tokenizers.PreTokenizer:
+    return pre_tokenizers.Split(Regex(PRETOKENIZERS[name]), behavior="isolated")
+
+
 def byte_level(name: str) -> pre_tokenizers.PreTokenizer:
     """Cut by the named pattern, then write each pre-token in the byte-level alphabet."""
-    return pre_tokenizers.Sequence(
-        [
-            pre_tokenizers.Split(Regex(PATTERNS[name]), behavior="isolated"),
-            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
-        ]
-    )
+    return pre_tokenizers.Sequence([splitter(name), pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)])

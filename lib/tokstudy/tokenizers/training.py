@@ -3,23 +3,22 @@
 import io
 import json
 import warnings
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
 
+import numpy as np
 import sentencepiece
 import tokenizers
-from tokenizers import decoders, models, trainers
+from tokenizers import decoders, models, processors
 
+from tokstudy.core.arrays import bounds_of
 from tokstudy.core.names import require_known
-from tokstudy.text.corpus import Corpus
 from tokstudy.text.reading import CorpusSource, read_corpus
-from tokstudy.text.units import spaced_words
-from tokstudy.tokenizers.alphabet import ALPHABET
+from tokstudy.tokenizers.alphabet import ALPHABET, BYTE_OF, byte_level_entry
 from tokstudy.tokenizers.designs import ALGORITHMS, BYTES, NESTED, SMALLEST_SIZE, check_size, tokenizer_name
-from tokstudy.tokenizers.huggingface import START_TOKEN, HuggingFaceTokenizer
-from tokstudy.tokenizers.pretokenizers import MAX_RUN, PATTERNS, SPACE_SPLITTING_PATTERNS, byte_level
+from tokstudy.tokenizers.huggingface import ROBERTA_TOKENS, START_TOKEN, HuggingFaceTokenizer
+from tokstudy.tokenizers.pretokenizers import MAX_RUN, PATTERNS, PRETOKENIZERS, byte_level
+from tokstudy.tokenizers.pretokens import Pretokens
 
 # Outside the byte-level alphabet. With the usual "##", the text "##a" would decode to "a".
 CONTINUATION = "‿"
@@ -33,31 +32,48 @@ def train_tokenizers(
     """Train one tokenizer of each size, and return them by name, smallest first.
 
     `algorithm` is "bpe", "unigram", "wordpiece" or "bytes" (which takes no sizes). `pretokenizer` is
-    "words", "space_digit" or "cross_space". A name ends in the real number of entries, which is below
-    the request, with a warning, when the corpus cannot fill it.
+    "words", "space_digit", "cross_space" or, for BPE, "gpt2". A name ends in the real number of entries,
+    which is below the request, with a warning, when the corpus cannot fill it.
     """
     require_known("algorithm", algorithm, [*ALGORITHMS, BYTES])
-    require_known("pretokenizer", pretokenizer, PATTERNS)
+    require_known(f"pretokenizer for {algorithm}", pretokenizer, PRETOKENIZERS if algorithm == "bpe" else PATTERNS)
     if algorithm == BYTES:
         return {BYTES: byte_tokenizer()}
     sizes = _checked_sizes(algorithm, sizes)
-    corpus = read_corpus(corpus)
-    if algorithm in NESTED:
-        largest = _named(algorithm, pretokenizer, _train_by_merging(corpus, algorithm, pretokenizer, sizes[-1]))
-        trained = [shrink(largest, size) for size in sizes]
-    else:
-        counts = _pretoken_counts(corpus, pretokenizer)
-        trained = [_named(algorithm, pretokenizer, _train_unigram(counts, size)) for size in sizes]
+    trained = train_on_pretokens(Pretokens.of(read_corpus(corpus), pretokenizer), algorithm, sizes)
     for size, tokenizer in zip(sizes, trained, strict=True):
         if tokenizer.vocab_size < size:
             warnings.warn(f"the corpus is too small for {size:,} entries; got {tokenizer.name}", stacklevel=2)
     return {tokenizer.name: tokenizer for tokenizer in trained}
 
 
+def train_on_pretokens(
+    pretokens: Pretokens, algorithm: str, sizes: Sequence[int], like_roberta: bool = False
+) -> list[HuggingFaceTokenizer]:
+    """A tokenizer for each size. `like_roberta` gives a BPE its five special tokens, and no entry seen once."""
+    special = list(ROBERTA_TOKENS.values()) if like_roberta else [START_TOKEN]
+    if algorithm in NESTED:
+        trained = _train_by_merging(pretokens, algorithm, sizes, special, min_frequency=2 if like_roberta else 1)
+    else:
+        counts = dict(
+            zip(map(byte_level_entry, map(str.encode, pretokens.texts)), pretokens.counts.tolist(), strict=True)
+        )
+        trained = [_train_unigram(counts, size) for size in sizes]
+    backends, family = (
+        [_assembled(model, pretokens.pretokenizer, special) for model in trained],
+        f"{algorithm}-{pretokens.pretokenizer}",
+    )
+    for backend in backends if like_roberta else ():
+        backend.post_processor = processors.RobertaProcessing(
+            ("</s>", special.index("</s>")), ("<s>", special.index("<s>"))
+        )
+    return [HuggingFaceTokenizer(tokenizer_name(family, backend.get_vocab_size()), backend) for backend in backends]
+
+
 def byte_tokenizer() -> HuggingFaceTokenizer:
     """One token for each byte."""
     model = models.BPE({entry: index for index, entry in enumerate([START_TOKEN, *ALPHABET])}, [])
-    return HuggingFaceTokenizer(BYTES, _assembled(model, "words"))
+    return HuggingFaceTokenizer(BYTES, _assembled(model, "words", [START_TOKEN]))
 
 
 def shrink(tokenizer: HuggingFaceTokenizer, size: int) -> HuggingFaceTokenizer:
@@ -84,55 +100,45 @@ def _checked_sizes(algorithm: str, sizes: Iterable[int]) -> list[int]:
     return sorted({check_size(algorithm, int(size)) for size in listed})
 
 
-def _assembled(model: models.Model, pretokenizer: str) -> tokenizers.Tokenizer:
+def _assembled(model: models.Model, pretokenizer: str, special: list[str]) -> tokenizers.Tokenizer:
     backend = tokenizers.Tokenizer(model)
     backend.pre_tokenizer = byte_level(pretokenizer)
     backend.decoder = decoders.ByteLevel()
     if isinstance(model, models.WordPiece):
         backend.decoder = decoders.Sequence([decoders.Replace(CONTINUATION, ""), decoders.ByteLevel()])
-    backend.add_special_tokens([START_TOKEN])
+    backend.add_special_tokens(special)
     return backend
 
 
-def _named(algorithm: str, pretokenizer: str, model: models.Model) -> HuggingFaceTokenizer:
-    backend = _assembled(model, pretokenizer)
-    return HuggingFaceTokenizer(tokenizer_name(f"{algorithm}-{pretokenizer}", backend.get_vocab_size()), backend)
-
-
-def _train_by_merging(corpus: Corpus, algorithm: str, pretokenizer: str, size: int) -> models.Model:
+def _train_by_merging(
+    pretokens: Pretokens, algorithm: str, sizes: Sequence[int], special: list[str], min_frequency: int
+) -> list[models.Model]:
     """WordPiece is trained as `tokenizers` trains it: by BPE's merges, with word-internal entries marked."""
-    backend = tokenizers.Tokenizer(models.BPE())
-    backend.pre_tokenizer = byte_level(pretokenizer)
-    options: dict[str, Any] = {"vocab_size": size, "initial_alphabet": ALPHABET, "show_progress": False}
-    if algorithm == "bpe":
-        backend.train_from_iterator(corpus, trainers.BpeTrainer(special_tokens=[START_TOKEN], **options))
-        return backend.model
-    # Listed first, the marked bytes get fixed ids; left to the trainer, their order breaks ties at random.
-    listed = [START_TOKEN, *(CONTINUATION + byte for byte in ALPHABET)]
-    trainer = trainers.BpeTrainer(special_tokens=listed, continuing_subword_prefix=CONTINUATION, **options)
-    backend.train_from_iterator(corpus, trainer)
-    return models.WordPiece(
-        backend.get_vocab(with_added_tokens=False),
-        continuing_subword_prefix=CONTINUATION,
-        unk_token="<|never used|>",
-        max_input_chars_per_word=_MAX_PRETOKEN_BYTES,
-    )
+    from tokstudy.tokenizers.merging import learn_merges
+
+    marked = [CONTINUATION + byte for byte in ALPHABET] if algorithm == "wordpiece" else []
+    entries = [*special, *marked, *ALPHABET]
+    encoded = list(map(str.encode, pretokens.texts))
+    bounds = bounds_of(list(map(len, encoded)))
+    ids_by_byte = np.argsort([BYTE_OF[byte] for byte in ALPHABET]).astype(np.int32) + len(special)
+    symbols = ids_by_byte[np.frombuffer(b"".join(encoded), np.uint8)]
+    symbols[bounds[:-1]] += len(marked)
+    n_first, merges = len(entries), []
+    for left, right in learn_merges(symbols, bounds, pretokens.counts, n_first, max(sizes) - n_first, min_frequency):
+        merges.append((entries[left], entries[right]))
+        entries.append(entries[left] + entries[right].removeprefix(CONTINUATION))
+
+    def model(size: int) -> models.Model:
+        ids = {entry: index for index, entry in enumerate(entries[:size])}
+        if algorithm == "bpe":
+            return models.BPE(ids, merges[: size - n_first])
+        limit = {"max_input_chars_per_word": _MAX_PRETOKEN_BYTES}
+        return models.WordPiece(ids, continuing_subword_prefix=CONTINUATION, unk_token="<|never used|>", **limit)
+
+    return list(map(model, sizes))
 
 
-def _pretoken_counts(corpus: Corpus, pretokenizer: str) -> Counter[str]:
-    units: Iterable[tuple[str, int]] = Counter(corpus).items()
-    if PATTERNS[pretokenizer] in SPACE_SPLITTING_PATTERNS:
-        words = spaced_words(corpus)
-        units = zip(words.distinct.to_pylist(), words.counts.tolist(), strict=True)
-    cut = byte_level(pretokenizer).pre_tokenize_str
-    counts: Counter[str] = Counter()
-    for unit, count in units:
-        for pretoken, _ in cut(unit):
-            counts[pretoken] += count
-    return counts
-
-
-def _train_unigram(counts: Counter[str], size: int) -> models.Model:
+def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
     unseen_bytes = set(ALPHABET).difference(*counts)
     trained = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(

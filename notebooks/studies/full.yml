@@ -1,0 +1,73 @@
+# Thirteen languages of pinned text. docs/studies.md describes every parameter, and docs/data.md the sources.
+seed: 0
+
+languages: [en, sr, fi, hu, et, tr, it, fa, zh, th, ur, am, vi]
+general_sources:
+  [
+    wiki-en, web-en, sentences-en, childes-en,
+    novels-sr, web-sr, excerpts-sr,
+    wiki-fi, government-fi, web-fi, sentences-fi,
+    novels-hu, web-hu, sentences-hu,
+    legal-et, web-et, sentences-et,
+    wiki-tr, wikiner-tr, web-tr, sentences-tr,
+    novels-it, web-it, sentences-it,
+    wiki-fa, web-fa, sentences-fa, health-fa,
+    wiki-zh, web-zh, sentences-zh,
+    government-th, web-th,
+    web-ur, excerpts-ur, sentences-ur, health-ur,
+    wiki-am, web-am, excerpts-am, health-am,
+    wiki-vi, web-vi,
+  ]
+domain_sources: [legal-sr]
+
+designs:
+  - bpe-words
+  - bpe-cross_space
+  - unigram-words
+  - unigram-space_digit
+  - wordpiece-space_digit
+  - wordpiece-cross_space
+sizes: [2048, 4096, 8192]
+tokenizer_bytes: 3_000_000
+
+reference_tokenizers:
+  - openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e
+  - google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8
+  - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+metric_bytes: 1_000_000
+pinned_data: true
+
+adaptation:
+  domain_language: sr
+  mixture_bytes: 40_000_000
+  respelling: Latin script
+  compared:
+    - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+    - google-bert/bert-base-multilingual-cased@3f076fdb1ab68d5b2880cb87a0886f315b8146f8
+    - jerteh355_tokenizer.json
+    - modernbertic.json
+    - classla/bcms-bertic
+  selection_bytes: [100_000, 300_000, 1_000_000, 3_000_000]
+  added_entries: [1000, 5000, 19_743]
+  masked_size: 8000
+  masked_bytes: 40_000_000
+  masked_words: 20_000
+  masked_recipe:
+    width: 128
+    heads: 4
+    feed_forward_width: 256
+    rotary_base: 100
+    context: 160
+    windows_per_step: 80
+    steps: 3200
+    trunk_rate: 0.025
+    embedding_rate: 0.01
+
+# The other nine are the blind test of the forecast, and get no causal model until it is committed.
+model_languages: [en, fi, fa, th]
+model_bytes: 1_500_000
+recipe:
+  steps: 2000
+replicated: [bpe-words-4096]
+
+evaluation_bytes: 200_000
