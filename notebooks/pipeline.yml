@@ -1,9 +1,15 @@
 # What each notebook needs and what it writes under outputs/<study>/.
-# A notebook that does not write all that is listed here fails the run.
+# A notebook that does not write all that is listed here fails the run. With the pinned data, some write more.
 01_data:
   folders: [data]
   tables: [corpus, sources]
   figures: [splits]
+02_morpheme_lexicons:
+  needs: [01_data]
+  only_with: morphology
+  folders: [lexicons]
+  tables: [lexicon_sizes]
+  figures: [scores]
 03_tokenizer_training:
   needs: [01_data]
   folders: [tokenizers]
@@ -28,6 +34,11 @@
     - domain_models
     - domain_model_gains
   figures: [example_lengths, by_length, by_frequency, savings, sweep, selection, extension, masked]
+06_vocabulary_size:
+  needs: [02_morpheme_lexicons]
+  only_with: morphology
+  tables: [vocabulary_curves, vocabulary_range, vocabulary_cost, morph_tokenizer]
+  figures: [curves, dependence, cost]
 07_model_training:
   needs: [03_tokenizer_training]
   folders: [models]

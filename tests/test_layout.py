@@ -12,7 +12,8 @@ from conftest import ROOT
 from tokstudy.project import Project
 from tokstudy.study import PARAMETERS
 
-LAYERS = "core text tokenizers metrics reports models statistics plots steps study project notebook pipeline".split()  # noqa: SIM905
+LAYERS = re.findall(r"\w+", "core text lexicons tokenizers metrics reports models statistics plots steps")
+LAYERS += ["study", "project", "notebook", "pipeline"]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 

@@ -115,5 +115,14 @@ def test_make_redoes_just_what_is_out_of_date(project):
     assert (project / "outputs/quick/tables/numbers.csv").read_text() == "seed\n5\n"
     assert (project / "outputs/published/tables/numbers.csv").read_text() == "seed\n5\n0\n"
 
+    assert ran("site") == []
+    study.with_name("other.yml").write_text(study.read_text())
+    assert ran("all", "STUDY=other", "NOTEBOOKS=01") == ["01_first"]
+    assert "Withdrawing 02_second of the quick study" in make(project, "publish")
+    assert (project / "outputs/published/tables/numbers.csv").read_text() == "seed\n5\n"
+
     make(project, "clean")
-    assert [folder.name for folder in (project / "outputs").iterdir()] == ["published"]
+    assert sorted(folder.name for folder in (project / "outputs").iterdir() if folder.is_dir()) == [
+        "other",
+        "published",
+    ]

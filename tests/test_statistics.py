@@ -88,3 +88,13 @@ def test_pooled_deviation():
 def test_bits_per_byte_is_a_ratio_of_totals_with_documents_as_units():
     texts = pd.DataFrame({"document": list("aabc"), "bits": [10.0, 10, 30, 10], "n_bytes": [2, 8, 10, 10]})
     assert statistics.bits_per_byte(texts).tolist() == pytest.approx([2, stats.sem([2, 3, 1]), 3])
+
+
+def test_a_paired_saving_against_scipy():
+    random = np.random.default_rng(0)
+    theirs = random.integers(100, 5000, 40)
+    ours = theirs * random.normal(0.8, 0.05, 40)
+    peer = stats.bootstrap((ours, theirs), lambda a, b: 1 - a.sum() / b.sum(), paired=True, method="percentile", rng=1)
+    found = statistics.paired_saving(ours, theirs)
+    assert found[:3] == pytest.approx((1 - ours.sum() / theirs.sum(), *peer.confidence_interval), abs=0.002)
+    assert (found.p, statistics.paired_saving(theirs, theirs).p) == (2 / 10_000, 1)

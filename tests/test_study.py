@@ -10,8 +10,9 @@ QUICK = ROOT / "notebooks/studies/quick.yml"
 @pytest.fixture
 def edited(tmp_path):
     def edit(old, new):
-        assert old in QUICK.read_text()
-        (tmp_path / "mine.yml").write_text(QUICK.read_text().replace(old, new))
+        before, found, after = QUICK.read_text().rpartition(old)
+        assert found
+        (tmp_path / "mine.yml").write_text(before + new + after)
         return read_study(tmp_path / "mine.yml")
 
     return edit
@@ -21,6 +22,9 @@ def edited(tmp_path):
     ("old", "new", "message"),
     [
         ("seed: 0", "sead: 0", "unknown parameter 'sead'; the nearest is 'seed'"),
+        ("  respelling:", "  respeling:", "nearest is 'respelling'"),
+        ("[spdx]", "[]", "adaptation needs en"),
+        ("seed: 0", "grid: [1]", "'grid' belongs under `morphology:`"),
         ("  heads:", "  haeds:", "nearest is 'heads'"),
         ("seed: 0", "steps: 10", "'steps' belongs under `recipe:`"),
         ("seed: 0", "seed: '3'", "seed: .*integer, not '3'"),
@@ -29,7 +33,7 @@ def edited(tmp_path):
         ("seed: 0", "precision: bf16", "nearest is 'bfloat16'"),
         ("  heads:", "  context_unit: token\n  heads:", "nearest is 'tokens'"),
         ("- bpe-words", "- bpe-word", "nearest is 'bpe-words'"),
-        ("[en]", "[en, no]", "unknown language 'no'"),
+        ("\nlanguages: [en]", "\nlanguages: [en, no]", "unknown language 'no'"),
         ("[en]", "en", r"languages: should be a list, such as \[en\]"),
         ("[1024, 2048, 4096]", "'[1024, 2048]'", "sizes: should be a list"),
         ("[1024, 2048, 4096]", "[1024, 2048, 2048]", "2048 twice"),
@@ -42,6 +46,12 @@ def edited(tmp_path):
 def test_a_bad_study_names_its_file_and_the_remedy(edited, old, new, message):
     with pytest.raises(ValueError, match=f"(?s)mine.yml.*{message}"):
         edited(old, new)
+
+
+@pytest.mark.parametrize("name", ["full", "paper"])
+def test_the_blind_languages_get_no_causal_model(name):
+    study = read_study(QUICK.with_stem(name))
+    assert (len(study.languages), study.modelled) == (13, ("en", "fi", "fa", "th"))
 
 
 def test_scientific_notation_is_a_number(edited):

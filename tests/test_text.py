@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tokstudy import Corpus, read_corpus
 from tokstudy.text import reading, units
-from tokstudy.text.preparation import NgramIndex, clean, deduplicate, split_by_document
+from tokstudy.text.preparation import NgramIndex, clean, deduplicate, split_by_document, without_near_copies
 from tokstudy.text.sources import SOURCES, filled_template, without_transcribers_notes
 
 
@@ -121,6 +121,30 @@ def test_splits_share_no_document_and_lose_nothing(speeches):
     assert sum(part.n_documents for part in splits.values()) == speeches.n_documents
     assert 0.1 <= splits["test"].n_bytes / speeches.n_bytes < 0.13
     assert splits != split_by_document(speeches, 0.1, seed=1)
+
+
+def test_a_reissued_document_is_dropped_whole():
+    old = [f"article {n} says that one two three four five six seven {n}" for n in range(9)]
+    reissue = Corpus([*old, "a line that is new"], ["new law"] * 10)
+    other = Corpus(
+        ["something else entirely, and much longer than the line that it quotes", old[0].upper()], ["other"] * 2
+    )
+    held_out = Corpus.joined([reissue[9:], other])
+    kept = without_near_copies(held_out, Corpus.joined([reissue, other]), NgramIndex(read_corpus(old)), 0.5)
+    assert kept == other[:1]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("zh", "昨天夜里河水结冰了早上我们从冰面上走到了对岸的村子里去看望住在那边的老朋友"),
+        ("th", "แม่น้ำกลายเป็นน้ำแข็งเมื่อคืนนี้และตอนเช้าเราเดินข้ามไปอีกฝั่งเพื่อเยี่ยมเพื่อนเก่า"),
+    ],
+)
+def test_near_copies_are_found_without_spaces(language, text):
+    index = NgramIndex(read_corpus([text]), language=language)
+    edited, unrelated = index.shared_share(read_corpus([text[:-1] + text[0], text[::-1]]))
+    assert (edited > 0.9, unrelated) == (True, 0)
 
 
 def test_one_document_is_split_in_contiguous_blocks():

@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import random
@@ -190,11 +191,22 @@ def test_training_repeats_to_the_byte_in_another_process(english, ours, tmp_path
     assert printed.split() == [ours[design].fingerprint for design in DESIGNS]
 
 
+def test_morphs_follow_the_lexicon():
+    stems = ["".join(letters) for letters in itertools.product("bdgk", "aeiou", "lmrt")]
+    texts = [f" {stem}{ending}" for stem in stems[:-8] for ending in ("ing", "ed", "ly")]
+    [tokenizer] = train_tokenizers(texts, "morph", [330], lexicon=stems).values()
+    assert {pieces(tokenizer, f" {stem}ing")[-1] for stem in stems[-8:]} == {"ing"}
+    assert tokenizer.fingerprint != train_tokenizers(texts, "morph", [330])[tokenizer.name].fingerprint
+    with pytest.raises(ValueError, match="lexicon is for"):
+        train_tokenizers(texts, "bpe", [330], lexicon=stems)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (("unigarm", [500]), "nearest is 'unigram'"),
         (("bpe", [500], "word"), "nearest is 'words'"),
+        (("wordpiece", [600], "gpt2"), "pretokenizer for wordpiece"),
         (("bpe", 500), "list of whole numbers"),
         (("bpe", "500"), "list of whole numbers"),
         (("bpe", [100]), "takes 257 to"),

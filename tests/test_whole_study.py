@@ -7,7 +7,9 @@ import time
 import nbformat
 import pandas as pd
 import pytest
+from datasets import Dataset
 from projects import copy_project, make, start_make
+from transformers import AutoTokenizer
 
 STUDY = """
 languages: [en]
@@ -21,10 +23,36 @@ recipe: {width: 32, heads: 1, feed_forward_width: 32, layers: 1, steps: 200, win
 replicated: [bpe-words-600]
 evaluation_bytes: 10_000
 """
+SIDE_STUDIES = """
+domain_sources: [spdx]
+adaptation:
+  domain_language: en
+  mixture_bytes: 100_000
+  adapted_size: 900
+  predecessor_size: 600
+  stand_in_size: 700
+  sweep_sizes: [500]
+  shares: [0, 0.5, 1]
+  respelling: capitals
+  compared: [openai-community/gpt2, ./absent/tokenizer.json]
+  selection_bytes: [3000, 6000]
+  added_entries: [50, 100]
+  masked_size: 500
+  masked_bytes: 50_000
+  masked_seeds: 2
+  masked_words: 200
+  masked_recipe: {width: 32, heads: 1, feed_forward_width: 32, layers: 1, steps: 30, windows_per_step: 8}
+morphology:
+  lexicon_languages: [en]
+  grid: [400, 800, 1600, 900_000]
+  thinned_words: [50_000]
+  morph_sizes: [600]
+  morph_bytes: 50_000
+"""
 
 
-def new_project(folder):
-    (copy_project(folder) / "notebooks/studies/tiny.yml").write_text(STUDY)
+def new_project(folder, study=STUDY):
+    (copy_project(folder) / "notebooks/studies/tiny.yml").write_text(study)
     return folder
 
 
@@ -38,7 +66,7 @@ def cached(project, step="*"):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    project = new_project(tmp_path_factory.mktemp("finished"))
+    project = new_project(tmp_path_factory.mktemp("finished"), STUDY + SIDE_STUDIES)
     assert "train_model: 100%" in make(project, "publish", "STUDY=tiny")
     return project
 
@@ -51,6 +79,20 @@ def test_the_tables(finished):
     assert scores["train_bytes"].max() < 1.01 * scores["train_bytes"].min()
     assert set(scores["tokenizer"]) == set(metrics["tokenizer"])
     assert metrics.query("metric == 'tokenizer_fairness_gini'")["value"].isna().sum() == 9
+
+
+def test_the_domain_table(finished):
+    table = pd.read_csv(finished / "outputs/tiny/tables/domain.csv").set_index(["tokenizer", "test_set"])
+    saved = AutoTokenizer.from_pretrained(finished / "outputs/tiny/domain/adapted")
+    texts = Dataset.load_from_disk(finished / "outputs/tiny/data/en/domain/test")["text"][:]
+    n_tokens = sum(map(len, saved(texts, add_special_tokens=False).input_ids))
+    assert table.loc[("adapted", "domain"), ["domain_share", "n_tokens"]].tolist() == [0.5, n_tokens]
+    assert table.loc["openai-community/gpt2", "domain_share"].isna().all()
+    assert table.loc["./absent/tokenizer.json", "status"].tolist() == ["missing"] * 2
+
+
+def test_a_size_that_was_not_filled_is_not_in_the_curves(finished):
+    assert set(pd.read_csv(finished / "outputs/tiny/tables/vocabulary_curves.csv")["size"]) == {400, 800, 1600}
 
 
 def test_seeds_are_averaged_before_they_are_correlated(finished):
@@ -87,7 +129,9 @@ def test_a_killed_run_resumes_to_the_same_tables(finished, tmp_path):
     printed = make(project, "all", "STUDY=tiny")
     assert "01_data" not in printed
     assert before.items() <= cached(project).items()
-    assert tables(project) == tables(finished)
+    assert "scores.csv" in tables(project)
+    same_text = {name: table for name, table in tables(project).items() if name not in ("corpus.csv", "sources.csv")}
+    assert same_text.items() <= tables(finished).items()
 
     before = cached(project)
     (project / "notebooks/studies/tiny.yml").write_text(STUDY.replace("[bpe-words, ", "[bpe-words, bpe-space_digit, "))

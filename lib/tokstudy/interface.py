@@ -1,5 +1,7 @@
 """The public names, which `import tokstudy` loads on first use."""
 
+from tokstudy.lexicons.building import build_lexicon
+from tokstudy.metrics.coverage import score_lexicon
 from tokstudy.metrics.fairness import compare_languages, lorenz_curve
 from tokstudy.metrics.measuring import measure, measure_groups, u_terms
 from tokstudy.metrics.sanity import check_tokenizer
@@ -16,6 +18,7 @@ from tokstudy.tokenizers.training import train_tokenizers
 __all__ = [
     "Corpus",
     "Tokenizer",
+    "build_lexicon",
     "check_tokenizer",
     "compare_languages",
     "extend_tokenizer",
@@ -25,6 +28,7 @@ __all__ = [
     "measure_groups",
     "rank",
     "read_corpus",
+    "score_lexicon",
     "show_tokens",
     "to_latex",
     "train_tokenizers",

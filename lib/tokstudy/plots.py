@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#555555"
 _PALETTE = (BLUE, ORANGE, GREEN, PINK, "#E69F00", "#56B4E9", GREY, "#000000")
-_COLOURS = {"bpe": BLUE, "unigram": ORANGE, "wordpiece": GREEN}
+_COLOURS = {"bpe": BLUE, "unigram": ORANGE, "wordpiece": GREEN, "morph": PINK}
 _MARKS = {"words": ("o", "-"), "space_digit": ("s", ":"), "cross_space": ("^", "--")}
 
 
@@ -94,7 +94,7 @@ def plot_intervals(axes: Axes, estimates: pd.DataFrame, **style: Any) -> None:
     """A row for each estimate, top down: its `value`, and a line from `low` to `high`."""
     rows = range(len(estimates))
     axes.hlines(rows, estimates["low"], estimates["high"], color=style.setdefault("color", GREY))
-    axes.plot(estimates["value"], rows, "o", **style)
+    axes.plot(estimates["value"], rows, linestyle="", **{"marker": "o"} | style)
     axes.set_yticks(rows, estimates.index, parse_math=False)
     axes.set_ylim(len(estimates) - 0.4, -0.6)
     axes.axvline(0, color="black", linewidth=0.8)

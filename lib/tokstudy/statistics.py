@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,11 +37,23 @@ def bits_per_byte(texts: pd.DataFrame, bits: str = "bits") -> pd.Series:
 
 def paired_saving(ours: np.ndarray, theirs: np.ndarray, seed: int = 0) -> Estimate:
     """1 - ours / theirs over totals by document, with a percentile bootstrap that draws each pair together."""
-    draws = np.random.default_rng(seed).multinomial(len(ours), np.full(len(ours), 1 / len(ours)), N_RESAMPLES)
-    savings = 1 - (draws @ ours) / (draws @ theirs)
-    low, high = np.quantile(savings, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    n_beyond = min((savings <= 0).sum(), (savings >= 0).sum())
-    return Estimate(1 - ours.sum() / theirs.sum(), low, high, min(1.0, 2 * (n_beyond + 1) / (N_RESAMPLES + 1)))
+    weights = resamples(len(ours), seed)
+    savings = 1 - (weights @ ours) / (weights @ theirs)
+    n_beyond = min((savings[1:] <= 0).sum(), (savings[1:] >= 0).sum())
+    return from_resamples(savings)._replace(p=min(1.0, 2 * (n_beyond + 1) / len(savings)))
+
+
+@lru_cache(maxsize=4)
+def resamples(n_units: int, seed: int, n_resamples: int = N_RESAMPLES) -> np.ndarray:
+    """A row for each resample, of how often it draws each unit. The first row is the sample itself."""
+    drawn = np.random.default_rng(seed).multinomial(n_units, np.full(n_units, 1 / n_units), n_resamples)
+    return np.vstack([np.ones(n_units), drawn])
+
+
+def from_resamples(values: np.ndarray, method: Literal["linear", "nearest"] = "linear") -> Estimate:
+    """The first value, with the percentile interval of the others."""
+    low, high = np.quantile(values[1:], [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], method=method)
+    return Estimate(values[0], low, high)
 
 
 def t_estimate(value: float, stderr: float, degrees_of_freedom: float) -> Estimate:

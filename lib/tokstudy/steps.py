@@ -4,7 +4,9 @@ Models' modules are imported inside the steps, so that training a tokenizer does
 """
 
 import json
+import random
 import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -29,11 +31,17 @@ _ENCODING = (
     + _modules("text", "characters corpus units")
     + _modules("tokenizers", "alphabet encoding huggingface pretokenizers protocol spec")
 )
-_TRAINING = _ENCODING + _modules("tokenizers", "designs merging pretokens training")
-_LOADING = _ENCODING + _modules("tokenizers", "formats loading sentencepiece_model tiktoken_ranks")
+_TRAINING = (
+    _ENCODING
+    + _modules("lexicons", "candidates cuts hunspell segmenting trie")
+    + _modules("tokenizers", "designs merging morphs pretokens training")
+)
+_LOADING = (
+    _ENCODING + _modules("text", "pins") + _modules("tokenizers", "formats loading sentencepiece_model tiktoken_ranks")
+)
 _METRICS = (
     _LOADING
-    + _modules("text", "pins reading serbian treebanks")
+    + _modules("text", "reading serbian treebanks")
     + _modules(
         "metrics",
         "arithmetic boundaries chunkability code counting distribution fairness loss measuring morphology pinned "
@@ -45,11 +53,11 @@ _LLAMA = _STREAM + _modules("models", "engine fused hardware kernels llama porta
 
 
 @step(_TRAINING, libraries=["tokenizers", "sentencepiece"])
-def train_tokenizer(corpus: Corpus, algorithm: str, pretokenizer: str, size: int) -> Files:
+def train_tokenizer(corpus: Corpus, algorithm: str, pretokenizer: str, size: int, lexicon: Sequence[str] = ()) -> Files:
     from tokstudy.tokenizers.training import train_tokenizers
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the caller reads the real size
-        [tokenizer] = train_tokenizers(corpus, algorithm, [size], pretokenizer).values()
+        [tokenizer] = train_tokenizers(corpus, algorithm, [size], pretokenizer, lexicon=lexicon).values()
     return tokenizer.files()
 
 
@@ -58,6 +66,37 @@ def train_like_roberta(pretokens: "Pretokens", size: int) -> Files:
     from tokstudy.tokenizers.training import train_on_pretokens
 
     return train_on_pretokens(pretokens, "bpe", [size], like_roberta=True)[0].files()
+
+
+@step(
+    _TRAINING + _LOADING + _modules("metrics", "coverage distribution words"), libraries=["tokenizers", "sentencepiece"]
+)
+def vocabulary_forms(pretokens: "Pretokens", algorithm: str, sizes: Sequence[int], words: Sequence[str]) -> Files:
+    """For each size that the counts can fill: its entries' forms, with their use on `words`, and each word's tokens."""
+    from tokstudy.metrics.coverage import forms_in_use
+    from tokstudy.tokenizers.training import train_on_pretokens
+
+    files = {}
+    for size, tokenizer in zip(sizes, train_on_pretokens(pretokens, algorithm, sizes), strict=True):
+        if tokenizer.vocab_size == size:
+            forms, n_tokens = forms_in_use(tokenizer, words)
+            files[f"forms-{size}.parquet"] = forms.to_frame("used").to_parquet()
+            files[f"tokens-{size}.parquet"] = pd.DataFrame({"tokens": n_tokens}).to_parquet()
+    return files
+
+
+@step([], libraries=["morfessor"])
+def run_morfessor(words: Sequence[str], seed: int) -> Files:
+    """Morfessor Baseline's morphs, the most used first, from batch training with every count 1."""
+    import morfessor
+
+    random.seed(seed)
+    morfessor.utils.show_progress_bar = False
+    model = morfessor.BaselineModel()
+    model.load_data((1, word) for word in words)
+    model.train_batch()
+    morphs = sorted(model.get_constructions(), key=lambda item: (-item[1], item[0]))
+    return {"morphs.txt": "\n".join(morph for morph, _ in morphs).encode()}
 
 
 @step(_METRICS, libraries=["tokenizers"])

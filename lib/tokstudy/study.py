@@ -74,6 +74,18 @@ class Adaptation(Settings):
         return self
 
 
+class Morphology(Settings):
+    """Lexicons and vocabulary size, in notebooks 02 and 06."""
+
+    lexicon_languages: Annotated[tuple[_Language, ...], _LIST, Field(min_length=1)]
+    word_counts: Literal["text", "lists"] = "text"
+    grid: Annotated[tuple[_BpeSize, ...], _LIST, Field(min_length=4)]
+    thinned_words: Annotated[tuple[Annotated[int, Field(ge=1000)], ...], _LIST, Field(min_length=1)]
+    morph_sizes: Annotated[tuple[_BpeSize, ...], _LIST, Field(min_length=1)]
+    morph_bytes: _Bytes
+    morfessor: bool = False
+
+
 class Study(Settings):
     """docs/studies.md describes each parameter."""
 
@@ -96,6 +108,7 @@ class Study(Settings):
     pinned_data: bool = False
 
     adaptation: Adaptation | None = None
+    morphology: Morphology | None = None
 
     model_languages: Annotated[tuple[_Language, ...], _LIST] = ()
     model_bytes: _Bytes
@@ -121,6 +134,10 @@ class Study(Settings):
             raise ValueError(f"{', '.join(sorted(both))} cannot be both general and domain text")
         for language in self.model_languages:
             require_known("language for model_languages", language, self.languages)
+        for language in self.morphology.lexicon_languages if self.morphology else ():
+            require_known("language for lexicon_languages", language, self.languages)
+            if self.morphology and self.morphology.word_counts == "lists":
+                require_known("language with a list of word counts", language, ("fi", "hu", "et"))
         with_domain = {SOURCES[source].language for source in self.domain_sources} & set(self.languages)
         if self.adaptation and self.adaptation.domain_language not in with_domain:
             raise ValueError(f"adaptation needs {self.adaptation.domain_language} under languages and domain_sources")
@@ -132,8 +149,13 @@ class Study(Settings):
         return self.model_languages or self.languages
 
 
-_SECTIONS: dict[str, type[Settings]] = {"recipe": Recipe, "adaptation": Adaptation, "masked_recipe": Recipe}
-PARAMETERS = [*Study.model_fields, *Recipe.model_fields, *Adaptation.model_fields]
+_SECTIONS: dict[str, type[Settings]] = {
+    "recipe": Recipe,
+    "adaptation": Adaptation,
+    "morphology": Morphology,
+    "masked_recipe": Recipe,
+}
+PARAMETERS = [*Study.model_fields, *Recipe.model_fields, *Adaptation.model_fields, *Morphology.model_fields]
 
 
 def _section_of(parameter: str) -> str | None:

@@ -63,6 +63,15 @@ adaptation:
     trunk_rate: 0.025
     embedding_rate: 0.01
 
+morphology:
+  lexicon_languages: [hu, fi, et]
+  word_counts: lists
+  grid: [8000, 16_000, 24_000, 32_000, 48_000, 64_000, 80_000, 96_000, 128_000, 150_000, 192_000, 256_000]
+  thinned_words: [300_000, 1_000_000, 10_000_000]
+  morph_sizes: [4000, 16_000]
+  morph_bytes: 10_000_000
+  morfessor: true
+
 # The other nine are the blind test of the forecast, and get no causal model until it is committed.
 model_languages: [en, fi, fa, th]
 model_bytes: 1_500_000

@@ -48,6 +48,13 @@ adaptation:
     trunk_rate: 0.025
     embedding_rate: 0.01
 
+morphology:
+  lexicon_languages: [en]
+  grid: [500, 1000, 2000, 4000, 8000, 16_000]
+  thinned_words: [200_000]
+  morph_sizes: [4000]
+  morph_bytes: 1_000_000
+
 model_bytes: 600_000
 recipe:
   width: 64

@@ -28,10 +28,12 @@ class Step:
     code: str
     """A hash of the modules' source when the step was defined."""
     definition: str
-    """The function's own source and the versions of its libraries."""
+    """The function's own source."""
+    libraries: tuple[str, ...]
 
     def key(self, inputs: Inputs) -> str:
-        described = json.dumps([self.code, self.definition, inputs], sort_keys=True, default=_content)
+        versions = [version(library) for library in self.libraries]
+        described = json.dumps([self.code, self.definition, versions, inputs], sort_keys=True, default=_content)
         return sha256(described.encode()).hexdigest()[:32]
 
     def __call__(self, **inputs: Any) -> Files:
@@ -45,8 +47,9 @@ def step(modules: list[str], libraries: list[str]) -> Callable[[Callable[..., Fi
     """Declare a costly step: the modules whose source, and the libraries whose version, it depends on."""
 
     def declare(function: Callable[..., Files]) -> Step:
-        definition = inspect.getsource(function) + repr([version(library) for library in libraries])
-        return Step(function, tuple(modules), source_hash(tuple(modules)), definition)
+        return Step(
+            function, tuple(modules), source_hash(tuple(modules)), inspect.getsource(function), tuple(libraries)
+        )
 
     return declare
 

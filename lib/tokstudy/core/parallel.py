@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -30,18 +31,26 @@ def run_jobs(
         return
     from distributed import as_completed
 
-    with _client(min(workers or _default_workers(), len(jobs))) as client:
-        names = {}
-        for rank, (name, inputs) in enumerate(jobs.items()):
-            # As bytes, because Dask would search a corpus for tasks and warn of its size.
-            [job] = client.scatter([cloudpickle.dumps((function, inputs))], broadcast=True, hash=False)
-            names[client.submit(_call, job, priority=-rank, pure=False)] = name
-        failed = []
-        for future in tqdm(as_completed(names), desc=label, total=len(names), ncols=80, smoothing=0, mininterval=1):
+    n_workers, waiting = min(workers or _default_workers(), len(jobs)), enumerate(jobs.items())
+    with _client(n_workers) as client:
+        names, running, failed = {}, as_completed(loop=client.loop), []
+
+        def submit(n_jobs: int) -> None:
+            for rank, (name, inputs) in islice(waiting, n_jobs):
+                # As bytes, because Dask would search a corpus for tasks and warn of its size.
+                [job] = client.scatter([cloudpickle.dumps((function, inputs))], broadcast=True, hash=False)
+                future = client.submit(_call, job, priority=-rank, pure=False)
+                names[future] = name
+                running.add(future)
+
+        # A few at a time: sending all would delay the first results, and hold every input twice.
+        submit(2 * n_workers)
+        for future in tqdm(running, desc=label, total=len(jobs), ncols=80, smoothing=0, mininterval=1):
             if future.status == "finished":
                 yield names.pop(future), future.result()
             else:
                 failed.append(future)
+            submit(1)
         if failed:
             failed[0].result()
 

@@ -12,7 +12,7 @@ import pandas as pd
 from tokstudy.metrics.distribution import mean, ratio
 from tokstudy.metrics.words import MIN_WORDS, word_pieces
 from tokstudy.text.reading import read_table
-from tokstudy.text.treebanks import TreebankSource, forms_and_lemmas, treebank_files
+from tokstudy.text.treebanks import TreebankSource, treebank_files, word_lines
 from tokstudy.tokenizers.protocol import Tokenizer
 
 MORPHEMES_A_WORD = 2
@@ -27,7 +27,7 @@ def read_gold(source: TreebankSource, spell: Callable[[str], str] = str) -> pd.D
         if file.suffix.lower() == ".csv":
             items = _listed(file)
         else:
-            items = [(spell(form), split_at_lemma(spell(form), spell(lemma))) for form, lemma in forms_and_lemmas(file)]
+            items = [(spell(form), split_at_lemma(spell(form), spell(lemma))) for form, lemma, _ in word_lines(file)]
         if not items:
             raise ValueError(f"{file} is empty: it holds no words")
         for word, parts in items:

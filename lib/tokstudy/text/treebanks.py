@@ -21,12 +21,12 @@ def treebank_files(source: TreebankSource) -> list[Path]:
     return files
 
 
-def forms_and_lemmas(file: Path) -> Iterator[tuple[str, str]]:
-    """Of each word line; ranges and empty nodes are passed over."""
+def word_lines(file: Path) -> Iterator[tuple[str, str, str]]:
+    """The form, lemma and part of speech of each word; ranges and empty nodes are passed over."""
     for number, line in enumerate(read_lines(file), 1):
         if line.strip() and not line.startswith("#"):
             fields = line.strip().split("\t")
             if len(fields) != 10:
                 raise ValueError(f"{file}, line {number}: CoNLL-U has 10 fields between tabs, not {len(fields)}")
             if fields[0].isdecimal():
-                yield fields[1], fields[2]
+                yield fields[1], fields[2], fields[3]

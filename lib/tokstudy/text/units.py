@@ -1,5 +1,6 @@
 """Texts as sequences of distinct units, so that work on a unit is done once however often it occurs."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
 from tokstudy.core.arrays import batch_slices, bounds_of
 from tokstudy.text.characters import WHITE_SPACE
@@ -66,6 +68,16 @@ def spaced_words(texts: Sequence[str] | pa.ChunkedArray) -> Units:
         sequence=np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks]),
         bounds=bounds_of(np.concatenate([n_words for _, n_words in batches])),
     )
+
+
+def word_counts(texts: Sequence[str]) -> Counter[str]:
+    """The runs of letters, in lower case."""
+    counts: Counter[str] = Counter()
+    for units, unit_counts in spaced_words(texts).batches():
+        for unit, count in zip(units, unit_counts.tolist(), strict=True):
+            for word in regex.findall(r"[\p{L}\p{M}]+", unit.lower()):
+                counts[word] += count
+    return counts
 
 
 def _batches(strings: pa.LargeStringArray) -> Iterator[slice]:

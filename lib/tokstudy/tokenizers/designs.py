@@ -1,15 +1,18 @@
 """The designs that we can train (an algorithm and a pre-tokenizer), their sizes and their names."""
 
-from tokstudy.tokenizers.pretokenizers import PATTERNS
+from tokstudy.tokenizers.pretokenizers import PATTERNS, PRETOKENIZERS
 
-ALGORITHMS = ("bpe", "unigram", "wordpiece")
+ALGORITHMS = ("bpe", "unigram", "wordpiece", "morph")
 BYTES = "bytes"
-DESIGNS = {f"{algorithm}-{cut}": (algorithm, cut) for algorithm in ALGORITHMS for cut in PATTERNS}
+CUTS = {"bpe": [*PRETOKENIZERS], "unigram": [*PATTERNS], "wordpiece": [*PATTERNS], "morph": ["words"]}
+DESIGNS = {
+    f"{algorithm}-{cut}": (algorithm, cut) for algorithm in ALGORITHMS for cut in CUTS[algorithm] if cut in PATTERNS
+}
 NESTED = ("bpe", "wordpiece")
 """Algorithms whose smaller vocabularies are the first entries of a larger one."""
 
 # The start token and 256 bytes; WordPiece holds each byte twice, as a start and as a continuation.
-SMALLEST_SIZE = {"bpe": 257, "unigram": 257, "wordpiece": 513}
+SMALLEST_SIZE = {"bpe": 257, "unigram": 257, "wordpiece": 513, "morph": 257}
 LARGEST_SIZE = 2_000_000
 
 

@@ -19,6 +19,7 @@ from tokstudy.tokenizers import spec
 from tokstudy.tokenizers.designs import LARGEST_SIZE
 from tokstudy.tokenizers.huggingface import UNREACHABLE_SCORE, HuggingFaceTokenizer
 from tokstudy.tokenizers.loading import load_tokenizer
+from tokstudy.tokenizers.merging import learn_merges
 
 _BYTE_ENTRY = re.compile(r"<0x[0-9A-Fa-f]{2}>")
 
@@ -33,7 +34,6 @@ def extend_tokenizer(tokenizer: Any, corpus: CorpusSource, n_entries: int) -> Hu
         raise ValueError(f"{base.name} cannot be extended: that takes a BPE, WordPiece or Unigram as a tokenizer.json")
     if not isinstance(n_entries, int | np.integer) or not 0 < n_entries <= LARGEST_SIZE:
         raise ValueError(f"n_entries must be a whole number from 1 to {LARGEST_SIZE:,}, not {n_entries!r}")
-    from tokstudy.tokenizers.merging import learn_merges
 
     content, entries = json.loads(base.json), base.entries()
     words = _cut_words(base, content, read_corpus(corpus))

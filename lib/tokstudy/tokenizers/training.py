@@ -13,11 +13,14 @@ from tokenizers import decoders, models, processors
 
 from tokstudy.core.arrays import bounds_of
 from tokstudy.core.names import require_known
+from tokstudy.lexicons.candidates import CandidateSource, read_candidates
 from tokstudy.text.reading import CorpusSource, read_corpus
 from tokstudy.tokenizers.alphabet import ALPHABET, BYTE_OF, byte_level_entry
-from tokstudy.tokenizers.designs import ALGORITHMS, BYTES, NESTED, SMALLEST_SIZE, check_size, tokenizer_name
+from tokstudy.tokenizers.designs import ALGORITHMS, BYTES, CUTS, NESTED, SMALLEST_SIZE, check_size, tokenizer_name
 from tokstudy.tokenizers.huggingface import ROBERTA_TOKENS, START_TOKEN, HuggingFaceTokenizer
-from tokstudy.tokenizers.pretokenizers import MAX_RUN, PATTERNS, PRETOKENIZERS, byte_level
+from tokstudy.tokenizers.merging import learn_merges
+from tokstudy.tokenizers.morphs import MorphCounts
+from tokstudy.tokenizers.pretokenizers import MAX_RUN, PATTERNS, byte_level
 from tokstudy.tokenizers.pretokens import Pretokens
 
 # Outside the byte-level alphabet. With the usual "##", the text "##a" would decode to "a".
@@ -27,20 +30,28 @@ _MAX_PRETOKEN_BYTES = 4 * MAX_RUN + 1
 
 
 def train_tokenizers(
-    corpus: CorpusSource, algorithm: str = "bpe", sizes: Iterable[int] = (), pretokenizer: str = "words"
+    corpus: CorpusSource,
+    algorithm: str = "bpe",
+    sizes: Iterable[int] = (),
+    pretokenizer: str = "words",
+    *,
+    lexicon: CandidateSource = (),
 ) -> dict[str, HuggingFaceTokenizer]:
     """Train one tokenizer of each size, and return them by name, smallest first.
 
-    `algorithm` is "bpe", "unigram", "wordpiece" or "bytes" (which takes no sizes). `pretokenizer` is
-    "words", "space_digit", "cross_space" or, for BPE, "gpt2". A name ends in the real number of entries,
-    which is below the request, with a warning, when the corpus cannot fill it.
+    `algorithm` is "bpe", "unigram", "wordpiece", "morph" or "bytes" (which takes no sizes). `pretokenizer` is
+    "words", "space_digit", "cross_space" or, for BPE, "gpt2". "morph" finds morphs in the corpus's words and in
+    `lexicon`, a word list or Hunspell dictionary. A name ends in the real number of entries, which is below the
+    request, with a warning, when the corpus cannot fill it.
     """
     require_known("algorithm", algorithm, [*ALGORITHMS, BYTES])
-    require_known(f"pretokenizer for {algorithm}", pretokenizer, PRETOKENIZERS if algorithm == "bpe" else PATTERNS)
+    require_known(f"pretokenizer for {algorithm}", pretokenizer, CUTS.get(algorithm, PATTERNS))
+    if (lines := read_candidates(lexicon)) and algorithm != "morph":
+        raise ValueError(f"a lexicon is for the algorithm 'morph', not for {algorithm!r}")
     if algorithm == BYTES:
         return {BYTES: byte_tokenizer()}
     sizes = _checked_sizes(algorithm, sizes)
-    trained = train_on_pretokens(Pretokens.of(read_corpus(corpus), pretokenizer), algorithm, sizes)
+    trained = train_on_pretokens(Pretokens.of(read_corpus(corpus), pretokenizer), algorithm, sizes, lexicon=lines)
     for size, tokenizer in zip(sizes, trained, strict=True):
         if tokenizer.vocab_size < size:
             warnings.warn(f"the corpus is too small for {size:,} entries; got {tokenizer.name}", stacklevel=2)
@@ -48,12 +59,14 @@ def train_tokenizers(
 
 
 def train_on_pretokens(
-    pretokens: Pretokens, algorithm: str, sizes: Sequence[int], like_roberta: bool = False
+    pretokens: Pretokens, algorithm: str, sizes: Sequence[int], like_roberta: bool = False, lexicon: Sequence[str] = ()
 ) -> list[HuggingFaceTokenizer]:
     """A tokenizer for each size. `like_roberta` gives a BPE its five special tokens, and no entry seen once."""
     special = list(ROBERTA_TOKENS.values()) if like_roberta else [START_TOKEN]
     if algorithm in NESTED:
         trained = _train_by_merging(pretokens, algorithm, sizes, special, min_frequency=2 if like_roberta else 1)
+    elif algorithm == "morph":
+        trained = _train_on_morphs(MorphCounts(pretokens, lexicon), sizes)
     else:
         counts = dict(
             zip(map(byte_level_entry, map(str.encode, pretokens.texts)), pretokens.counts.tolist(), strict=True)
@@ -114,8 +127,6 @@ def _train_by_merging(
     pretokens: Pretokens, algorithm: str, sizes: Sequence[int], special: list[str], min_frequency: int
 ) -> list[models.Model]:
     """WordPiece is trained as `tokenizers` trains it: by BPE's merges, with word-internal entries marked."""
-    from tokstudy.tokenizers.merging import learn_merges
-
     marked = [CONTINUATION + byte for byte in ALPHABET] if algorithm == "wordpiece" else []
     entries = [*special, *marked, *ALPHABET]
     encoded = list(map(str.encode, pretokens.texts))
@@ -136,6 +147,18 @@ def _train_by_merging(
         return models.WordPiece(ids, continuing_subword_prefix=CONTINUATION, unk_token="<|never used|>", **limit)
 
     return list(map(model, sizes))
+
+
+def _train_on_morphs(morphs: MorphCounts, sizes: Sequence[int]) -> list[models.Model]:
+    def unigram(scores: Mapping[str, float]) -> HuggingFaceTokenizer:
+        return HuggingFaceTokenizer("draft", _assembled(_unigram(scores), "words", [START_TOKEN]))
+
+    [merged] = train_on_pretokens(Pretokens.from_counts(morphs.in_text.items(), "words"), "bpe", [max(sizes)])
+    return [_unigram(morphs.scores(merged.entries()[1:size], size - 1, unigram)) for size in sizes]
+
+
+def _unigram(scores: Mapping[str, float]) -> models.Model:
+    return models.Unigram([(START_TOKEN, 0.0), *scores.items()], unk_id=None, byte_fallback=False)
 
 
 def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
@@ -166,5 +189,4 @@ def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
     # Rounded, a score comes back unchanged from the library's JSON parser.
     scores = {processor.id_to_piece(i): round(processor.get_score(i), 6) for i in range(1, len(processor))}
     scores = dict.fromkeys(ALPHABET, min(scores.values())) | scores
-    ranked = sorted(scores.items(), key=lambda entry: (-entry[1], entry[0]))
-    return models.Unigram([(START_TOKEN, 0.0), *ranked], unk_id=None, byte_fallback=False)
+    return _unigram(dict(sorted(scores.items(), key=lambda entry: (-entry[1], entry[0]))))

@@ -1,0 +1,1 @@
+"""Morpheme lexicons from word lists, and the gold data that judges them."""
