@@ -9,14 +9,16 @@ from importlib import import_module
 from bench.report import HEADER
 from tokstudy.core.parallel import KEEP_FREED_MEMORY, ONE_THREAD
 
-STAGES = ["vocabularies", "metrics", "models"]
+STAGES = ["vocabularies", "metrics", "sweep", "lexicons", "models"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", nargs="?", choices=STAGES)
     stage = parser.parse_args().stage
-    environment = ONE_THREAD | KEEP_FREED_MEMORY | {"TRANSFORMERS_VERBOSITY": "error"}
+    environment = (
+        ONE_THREAD | KEEP_FREED_MEMORY | {"TRANSFORMERS_VERBOSITY": "error", "TOKENIZERS_PARALLELISM": "false"}
+    )
     if not environment.items() <= os.environ.items():  # they are read when a process starts
         sys.exit(subprocess.call([sys.executable, "-m", "bench", *sys.argv[1:]], env=os.environ | environment))
     table = [str(line) for name in ([stage] if stage else STAGES) for line in import_module(f"bench.{name}").lines()]

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -17,7 +19,7 @@ class Line:
     note: str = ""
 
     def __str__(self) -> str:
-        times = f"{self.peer_seconds:.2f} | {self.our_seconds:.2f} | {self.peer_seconds / self.our_seconds:.1f}x"
+        times = f"{self.peer_seconds:.2f} | {self.our_seconds:.2f} | {self.peer_seconds / self.our_seconds:,.2f}x"
         return f"| {self.stage} | {self.peer} | {times} | {self.note} |"
 
 
@@ -25,10 +27,16 @@ HEADER = "| Stage | Peer | Peer, s | Ours, s | Ratio | Note |\n|---|---|---|---|
 
 
 def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[Result, float]:
-    """The result, and the fastest of a few runs in seconds."""
+    """The result, and the fewest CPU seconds of a few runs."""
     seconds = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = time.process_time()
         result = work()
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
     return result, min(seconds)
+
+
+def in_new_process(work: Callable[[], Result]) -> Result:
+    """So that no cache, ours or a library's, is warm."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work).result()

@@ -30,6 +30,7 @@ def _train_each_size(corpus: Corpus, algorithm: str) -> None:
 
 def lines() -> Iterator[Line]:
     corpus = speeches()["train"]
+    train_tokenizers(corpus[:100], "bpe", [300])  # compiles
     for algorithm in _PEERS:
         _, peer = timed(partial(_train_each_size, corpus, algorithm), repeats=1)
         _, ours = timed(partial(train_tokenizers, corpus, algorithm, SIZES), repeats=1)

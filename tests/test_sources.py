@@ -158,8 +158,7 @@ def test_transliteration_comes_back(text):
 @needs_pins
 def test_transliteration_against_ntrex_and_the_treebank():
     texts = pinned_parallel(["sr", "sr-Latn"])
-    # The two translations spell foreign names differently.
-    cyrillic, latin = ({word for line in text for word in line.split() if word.islower()} for text in texts.values())
-    assert len(set(map(to_latin, cyrillic)) & latin) / len(latin) > 0.98
+    # The other lines are translated differently.
+    assert sum(to_latin(cyrillic) == latin for cyrillic, latin in zip(*texts.values(), strict=True)) > 1300
     assert "године" not in set(pinned_gold("sr-Latn")["word"])
     assert ["законом", "закон", "ом"] in pinned_gold("sr")[["word", "first", "second"]].to_numpy().tolist()

@@ -194,9 +194,9 @@ def test_training_repeats_to_the_byte_in_another_process(english, ours, tmp_path
 def test_morphs_follow_the_lexicon():
     stems = ["".join(letters) for letters in itertools.product("bdgk", "aeiou", "lmrt")]
     texts = [f" {stem}{ending}" for stem in stems[:-8] for ending in ("ing", "ed", "ly")]
-    [tokenizer] = train_tokenizers(texts, "morph", [330], lexicon=stems).values()
+    [tokenizer] = train_tokenizers(texts, "morph", [300], lexicon=stems).values()
     assert {pieces(tokenizer, f" {stem}ing")[-1] for stem in stems[-8:]} == {"ing"}
-    assert tokenizer.fingerprint != train_tokenizers(texts, "morph", [330])[tokenizer.name].fingerprint
+    assert tokenizer.fingerprint != train_tokenizers(texts, "morph", [300])[tokenizer.name].fingerprint
     with pytest.raises(ValueError, match="lexicon is for"):
         train_tokenizers(texts, "bpe", [330], lexicon=stems)
 

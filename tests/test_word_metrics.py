@@ -65,6 +65,7 @@ def test_chunkability_by_hand():
     [
         ("plain.csv", b"word,rt_mean\nnull,1200.5\nNA,600\n"),
         ("excel.csv", "\ufeffWord; RT_mean\r\nnull ;1200.5\r\nNA;600\r\n;\r\n".encode()),
+        ("europe.csv", b"Word;;RT mean\nnull;;1200,5\nNA;;600\nx;;n/a\n"),
         ("norare.tsv", b"ARABIC\tARABIC_RT_L1_MEAN\tARABIC_RT_L2_MEAN\nnull\t1200.5\t\nNA\t600\t1\n"),
         ("Items.csv.gz", gzip.compress(b'"Word","I_Mean_RT"\n"null","1,200.500"\n"NA","600"\n"x","#"\n', mtime=0)),
     ],
@@ -79,6 +80,7 @@ def test_lists_as_they_are_saved(tmp_path, name, content):
     [
         (read_lexical_decision, "commas.csv", b"word;rt_mean\na;585,842\n", "no number"),
         (read_lexical_decision, "shifted.csv", b"word,rt_mean\na,585,842\n", "more cells"),
+        (read_lexical_decision, "wordless.csv", b"rt_mean,accuracy\n1,1\n", "needs the column"),
         (read_lexical_decision, "other.csv", b"item,time\na,1\n", "needs the column"),
         (read_lexical_decision, "latin.csv", "word,rt_mean\né,1\n".encode("cp1252"), "not UTF-8"),
         (read_lexical_decision, "empty.csv", b"", "cannot be read"),

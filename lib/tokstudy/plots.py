@@ -94,7 +94,8 @@ def plot_intervals(axes: Axes, estimates: pd.DataFrame, **style: Any) -> None:
     """A row for each estimate, top down: its `value`, and a line from `low` to `high`."""
     rows = range(len(estimates))
     axes.hlines(rows, estimates["low"], estimates["high"], color=style.setdefault("color", GREY))
-    axes.plot(estimates["value"], rows, linestyle="", **{"marker": "o"} | style)
+    style.setdefault("marker", "o")
+    axes.plot(estimates["value"], rows, linestyle="", **style)
     axes.set_yticks(rows, estimates.index, parse_math=False)
     axes.set_ylim(len(estimates) - 0.4, -0.6)
     axes.axvline(0, color="black", linewidth=0.8)

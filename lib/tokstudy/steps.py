@@ -61,7 +61,7 @@ def train_tokenizer(corpus: Corpus, algorithm: str, pretokenizer: str, size: int
     return tokenizer.files()
 
 
-@step(_TRAINING, libraries=["tokenizers"])
+@step(_TRAINING, libraries=["tokenizers"], in_workers=False)
 def train_like_roberta(pretokens: "Pretokens", size: int) -> Files:
     from tokstudy.tokenizers.training import train_on_pretokens
 

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from tokstudy.core.files import Files, write_folder
-from tokstudy.core.parallel import run_jobs
+from tokstudy.core.parallel import run_here, run_jobs
 
 Inputs = Mapping[str, Any]
 Name = TypeVar("Name")
@@ -30,6 +30,8 @@ class Step:
     definition: str
     """The function's own source."""
     libraries: tuple[str, ...]
+    in_workers: bool
+    """False for a step so short that starting workers and sending them its inputs would cost more."""
 
     def key(self, inputs: Inputs) -> str:
         versions = [version(library) for library in self.libraries]
@@ -43,12 +45,17 @@ class Step:
         return self.function(**inputs)
 
 
-def step(modules: list[str], libraries: list[str]) -> Callable[[Callable[..., Files]], Step]:
+def step(modules: list[str], libraries: list[str], in_workers: bool = True) -> Callable[[Callable[..., Files]], Step]:
     """Declare a costly step: the modules whose source, and the libraries whose version, it depends on."""
 
     def declare(function: Callable[..., Files]) -> Step:
         return Step(
-            function, tuple(modules), source_hash(tuple(modules)), inspect.getsource(function), tuple(libraries)
+            function,
+            tuple(modules),
+            source_hash(tuple(modules)),
+            inspect.getsource(function),
+            tuple(libraries),
+            in_workers,
         )
 
     return declare
@@ -84,6 +91,7 @@ class Cache:
         name = step.function.__name__
         folders = {job: self.folder / name / step.key(inputs) for job, inputs in jobs.items()}
         missing = {folders[job]: inputs for job, inputs in jobs.items() if not folders[job].is_dir()}
-        for folder, files in run_jobs(step, missing, self.workers, label=name):
+        results = run_jobs(step, missing, self.workers, name) if step.in_workers else run_here(step, missing, name)
+        for folder, files in results:
             write_folder(folder, files)
         return folders

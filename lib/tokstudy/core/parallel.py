@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
@@ -45,7 +45,7 @@ def run_jobs(
 
         # A few at a time: sending all would delay the first results, and hold every input twice.
         submit(2 * n_workers)
-        for future in tqdm(running, desc=label, total=len(jobs), ncols=80, smoothing=0, mininterval=1):
+        for future in _progress(running, label, len(jobs)):
             if future.status == "finished":
                 yield names.pop(future), future.result()
             else:
@@ -53,6 +53,17 @@ def run_jobs(
             submit(1)
         if failed:
             failed[0].result()
+
+
+def run_here(
+    function: Callable[..., Result], jobs: Mapping[Name, Mapping[str, Any]], label: str
+) -> Iterator[tuple[Name, Result]]:
+    for name, inputs in _progress(jobs.items(), label, len(jobs)) if jobs else ():
+        yield name, function(**inputs)
+
+
+def _progress(items: Iterable[Result], label: str, total: int) -> Iterable[Result]:
+    return tqdm(items, desc=label, total=total, ncols=80, smoothing=0, mininterval=1)
 
 
 def _call(job: bytes) -> Any:

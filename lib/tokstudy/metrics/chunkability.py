@@ -22,8 +22,9 @@ MEASURES = {
     "rt_z": r"rt_z|i_zscore|[a-z]+_rt_(l1_)?zscore",
     "accuracy": r"accuracy|i_mean_accuracy|[a-z]+_accuracy_(l1_)?percentage",
 }
-_MISSING = ["", "#", "NA", "N/A", "#N/A", "NaN", "nan"]
+_MISSING = ["", "#", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
 _WITH_THOUSANDS = r"-?\d{1,3}(?:,\d{3})+\.\d*"
+_DECIMAL_COMMA = r"-?(?:\d+,(?:\d{1,2}|\d{4,})|(?:0|\d{4,}),\d+)"
 
 
 def read_lexical_decision(source: LexicalDecisionSource) -> pd.DataFrame:
@@ -33,7 +34,8 @@ def read_lexical_decision(source: LexicalDecisionSource) -> pd.DataFrame:
     else:
         origin, table = str(source), read_table(Path(source).expanduser())
     found = {name: column for name, names in MEASURES.items() for column in table if re.fullmatch(names, column)}
-    word = next((name for name in ("word", *(c.partition("_")[0] for c in found.values())) if name in table), None)
+    languages = [column.partition("_")[0] for column in found.values() if column not in MEASURES]
+    word = next((name for name in ("word", *languages) if name in table), None)
     if not found or not word:
         raise ValueError(
             f"{origin} needs the column word and some of {', '.join(MEASURES)}, but has {', '.join(table)}"
@@ -47,8 +49,11 @@ def read_lexical_decision(source: LexicalDecisionSource) -> pd.DataFrame:
 
 def _numbers(cells: pd.Series, origin: str) -> pd.Series:
     plain = cells.mask(cells.str.fullmatch(_WITH_THOUSANDS), cells.str.replace(",", ""))
+    # A comma is a decimal one if the column has no point, and some number could not be in thousands.
+    if not cells.str.contains(".", regex=False).any() and cells.str.fullmatch(_DECIMAL_COMMA).any():
+        plain = cells.str.replace(",", ".")
     numbers = pd.to_numeric(plain, errors="coerce").astype(float)
-    if len(unread := cells[~np.isfinite(numbers) & ~cells.isin(_MISSING)]):
+    if len(unread := cells[~np.isfinite(numbers) & ~cells.str.lower().isin(_MISSING)]):
         raise ValueError(f"{origin}: {unread.iloc[0]!r} under {cells.name} is no number with a decimal point")
     return numbers
 

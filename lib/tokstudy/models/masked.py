@@ -166,14 +166,20 @@ def _nats(
     is_masked = ranges(np.zeros_like(lengths), lengths) >= np.repeat(n_shown, lengths)
     widths = np.diff(tokens.bounds)
     rows, columns = np.repeat(np.arange(len(widths)), widths), ranges(np.ones_like(widths), widths)
-    inputs = np.full((len(widths), widths.max() + 2), PAD)
+    inputs = np.full((len(widths), _rounded_up(widths.max() + 2, 8)), PAD)
     inputs[:, 0], inputs[np.arange(len(widths)), widths + 1] = START, END
     inputs[rows, columns] = np.where(is_masked, MASK, tokens.ids)
     ids, targets = (torch.from_numpy(array).long().to(model.device) for array in (inputs, tokens.ids[is_masked]))
     with torch.autocast(model.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
         hidden = model.roberta(ids, attention_mask=ids != PAD).last_hidden_state
-        logits = model.lm_head(hidden[rows[is_masked], columns[is_masked]])
-    return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="none")
+        padding = (0, 0, 0, _rounded_up(len(targets), 64) - len(targets))
+        logits = model.lm_head(torch.nn.functional.pad(hidden[rows[is_masked], columns[is_masked]], padding))
+    return torch.nn.functional.cross_entropy(logits[: len(targets)].float(), targets, reduction="none")
+
+
+def _rounded_up(size: int, multiple: int) -> int:
+    """Few shapes: a bfloat16 product is compiled for each new one, and kept."""
+    return size + -size % multiple
 
 
 def model_files(model: RobertaForMaskedLM) -> Files:

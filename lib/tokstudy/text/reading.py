@@ -1,7 +1,9 @@
 """Reading a user's text into a corpus, without normalising it or removing duplicates."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -58,26 +60,28 @@ def _read_items(items: list[Any]) -> Corpus:
             f"every string in the list names a file ({items[0]}), but strings are read as texts; "
             "pass `pathlib.Path` objects to read the files"
         )
-    return _checked(map(str, range(len(items))), items)
+    return Corpus.from_pairs(_checked((None, item) for item in items))
 
 
 def _read_dataset(dataset: Any) -> Corpus:
     if "text" not in dataset.column_names:
         raise ValueError(f"the dataset has no 'text' column, only: {', '.join(dataset.column_names)}")
-    texts = dataset["text"][:]
-    documents = dataset["document"][:] if "document" in dataset.column_names else range(len(texts))
-    return _checked(map(str, documents), texts)
+    wanted = [name for name in ("document", "text") if name in dataset.column_names]
+    batches = dataset.select_columns(wanted).iter(batch_size=10_000)
+    rows = (row for batch in batches for row in zip(batch.get("document", repeat(None)), batch["text"], strict=False))
+    return Corpus.from_pairs(_checked(rows))
 
 
-def _checked(documents: Iterable[str], texts: list[Any]) -> Corpus:
-    for index, text in enumerate(texts):
+def _checked(rows: Iterable[tuple[Any, Any]]) -> Iterator[tuple[str, str]]:
+    """A text without a document is its own."""
+    for index, (document, text) in enumerate(rows):
         if not isinstance(text, str):
             raise TypeError(f"text {index} is {text!r:.60}, not a string")
         try:
             text.encode()
         except UnicodeEncodeError as error:
             raise ValueError(f"text {index} is not valid Unicode: {error}") from None
-    return Corpus.from_pairs(zip(documents, texts, strict=True))
+        yield str(index) if document is None else sys.intern(str(document)), text
 
 
 def _read_paths(paths: list[Any]) -> Corpus:
@@ -118,7 +122,7 @@ def read_lines(file: Path) -> Iterator[str]:
     try:
         with file.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines):
-                if not number and "\0" in line:  # further on, it is a stray control character of web text
+                if not number and "\0" in line.rstrip("\0\n"):  # elsewhere, it is a stray character of web text
                     raise ValueError(problem)
                 yield line.removesuffix("\n")
     except UnicodeDecodeError:
@@ -126,7 +130,7 @@ def read_lines(file: Path) -> Iterator[str]:
 
 
 def read_table(file: Path) -> pd.DataFrame:
-    """A CSV or TSV file, compressed or not, with every cell as text and lower-case column names."""
+    """A CSV or TSV file, compressed or not, with every cell as text and column names like `rt_mean`."""
     options: dict[str, Any] = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
     try:
         # Spreadsheets choose the separator by their locale.
@@ -138,4 +142,4 @@ def read_table(file: Path) -> pd.DataFrame:
         raise ValueError(f"{file} cannot be read as a table: {error}") from None
     if not isinstance(table.index, pd.RangeIndex):
         raise ValueError(f"{file} cannot be read as a table: its rows have more cells than its header")
-    return table.rename(columns=lambda name: name.strip().lower()).apply(lambda column: column.str.strip())
+    return table.rename(columns=lambda name: "_".join(name.lower().split())).apply(lambda column: column.str.strip())

@@ -34,7 +34,7 @@ class MorphCounts:
                 self.in_text[morph] += count
             for start, stop in combinations(range(len(morphs) + 1), 2):
                 runs["".join(morphs[start:stop])] += count
-        self.runs = [run for run, _ in runs.most_common()]
+        self.runs = [run for run, count in runs.most_common() if count > 1]
 
     def scores(
         self, merged: list[str], size: int, unigram: Callable[[Mapping[str, float]], Tokenizer]
