@@ -89,6 +89,11 @@ def test_a_large_alphabet_does_not_overshoot(algorithm):
     assert tokenizer.vocab_size == 520
 
 
+def test_rare_bytes_in_huge_counts_do_not_make_unigram_overshoot(english):
+    counts = Pretokens.of(english, "words") * 500 + Pretokens.of(["雪 ሰላም"], "words")
+    assert train_on_pretokens(counts, "unigram", [600])[0].vocab_size == 600
+
+
 def test_sizes_are_met_exactly(ours):
     assert {design: ours[design].vocab_size for design in ours} == dict.fromkeys(DESIGNS, 700) | {"bytes": 257}
 

@@ -80,6 +80,7 @@ class Morphology(Settings):
     lexicon_languages: Annotated[tuple[_Language, ...], _LIST, Field(min_length=1)]
     word_counts: Literal["text", "lists"] = "text"
     grid: Annotated[tuple[_BpeSize, ...], _LIST, Field(min_length=4)]
+    unigram_grid: Annotated[tuple[_BpeSize, ...], _LIST] = ()
     thinned_words: Annotated[tuple[Annotated[int, Field(ge=1000)], ...], _LIST, Field(min_length=1)]
     morph_sizes: Annotated[tuple[_BpeSize, ...], _LIST, Field(min_length=1)]
     morph_bytes: _Bytes

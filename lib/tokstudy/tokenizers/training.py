@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
@@ -26,6 +27,7 @@ from tokstudy.tokenizers.pretokens import Pretokens
 # Outside the byte-level alphabet. With the usual "##", the text "##a" would decode to "a".
 CONTINUATION = "‿"
 MAX_UNIGRAM_PIECE_BYTES = 48
+MAX_UNIGRAM_TEXT_BYTES = 200_000_000
 _MAX_PRETOKEN_BYTES = 4 * MAX_RUN + 1
 
 
@@ -163,15 +165,18 @@ def _unigram(scores: Mapping[str, float]) -> models.Model:
 
 def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
     unseen_bytes = set(ALPHABET).difference(*counts)
+    # SentencePiece writes each pre-token out as often as it is counted.
+    scale = min(1, MAX_UNIGRAM_TEXT_BYTES / sum(len(pretoken) * count for pretoken, count in counts.items()))
     trained = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=(f"{pretoken}\t{count}" for pretoken, count in sorted(counts.items())),
+        sentence_iterator=(f"{pretoken}\t{math.ceil(count * scale)}" for pretoken, count in sorted(counts.items())),
         input_format="tsv",
         model_writer=trained,
         vocab_size=size - len(unseen_bytes),  # its unknown piece gives way to our start token
         hard_vocab_limit=False,
         seed_sentencepiece_size=max(30_000, 6 * size),  # more candidates cost time and fit no better
         character_coverage=1.0,
+        required_chars="".join(sorted(set(ALPHABET) - unseen_bytes)),  # in a long text, 1.0 rounds rare ones away
         max_sentence_length=8 * _MAX_PRETOKEN_BYTES,  # longer input is skipped in silence
         max_sentencepiece_length=MAX_UNIGRAM_PIECE_BYTES,
         normalization_rule_name="identity",
