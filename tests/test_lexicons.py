@@ -8,7 +8,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-import samponlp
 from conftest import needs_pins
 from handmade import longest_match
 from hypothesis import given
@@ -25,7 +24,7 @@ from tokstudy.metrics.coverage import boundary_counts, elbow, integrated_score, 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_published_is_samponlp_bit_for_bit(seed, tmp_path):
-    draw = random.Random(seed)
+    samponlp, draw = pytest.importorskip("samponlp"), random.Random(seed)
     language = ["finnish", "hungarian", "estonian", "other"][seed % 4]
     shapes = ["{}"] * 12 + ["-{}", "{}-", "-{}", "A{}", "-A{}", "{}\t7", "{} x", "{}.", "{}-{}", "{}/3"]
     words = ("".join(draw.choices("aatkneäő"[: 4 + seed % 5], k=draw.randint(1, 8))) for _ in range(150 * (seed + 1)))

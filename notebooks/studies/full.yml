@@ -59,7 +59,7 @@ adaptation:
     rotary_base: 100
     context: 160
     windows_per_step: 80
-    steps: 3200
+    steps: 2400
     trunk_rate: 0.025
     embedding_rate: 0.01
 
