@@ -90,7 +90,7 @@ def test_a_large_alphabet_does_not_overshoot(algorithm):
 
 
 def test_rare_bytes_in_huge_counts_do_not_make_unigram_overshoot(english):
-    counts = Pretokens.of(english, "words") * 500 + Pretokens.of(["雪 ሰላም"], "words")
+    counts = Pretokens.of(english, "words") * 10**5 + Pretokens.of(["雪 ሰላም"], "words")
     assert train_on_pretokens(counts, "unigram", [600])[0].vocab_size == 600
 
 

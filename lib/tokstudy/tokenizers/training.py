@@ -176,7 +176,6 @@ def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
         hard_vocab_limit=False,
         seed_sentencepiece_size=max(30_000, 6 * size),  # more candidates cost time and fit no better
         character_coverage=1.0,
-        required_chars="".join(sorted(set(ALPHABET) - unseen_bytes)),  # in a long text, 1.0 rounds rare ones away
         max_sentence_length=8 * _MAX_PRETOKEN_BYTES,  # longer input is skipped in silence
         max_sentencepiece_length=MAX_UNIGRAM_PIECE_BYTES,
         normalization_rule_name="identity",
@@ -194,4 +193,7 @@ def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
     # Rounded, a score comes back unchanged from the library's JSON parser.
     scores = {processor.id_to_piece(i): round(processor.get_score(i), 6) for i in range(1, len(processor))}
     scores = dict.fromkeys(ALPHABET, min(scores.values())) | scores
-    return _unigram(dict(sorted(scores.items(), key=lambda entry: (-entry[1], entry[0]))))
+    ranked = sorted(scores, key=lambda piece: (-scores[piece], piece))
+    # In a long text it drops the rarest bytes, and the least likely pieces must make room for them.
+    kept = {*ALPHABET, *[piece for piece in ranked if len(piece) > 1][: size - SMALLEST_SIZE["unigram"]]}
+    return _unigram({piece: scores[piece] for piece in ranked if piece in kept})
