@@ -31,12 +31,17 @@ class Side:
 
     def stems_taken(self, other: "Side") -> np.ndarray:
         """In how many other candidates taking this part off leaves a stem."""
-        return np.bincount(self.strings, other.is_stem).astype(np.float32)[self.strings] - other.is_stem
+        return self._count(other.is_stem) - other.is_stem
 
     def reliability(self, other: "Side") -> np.ndarray:
         """The same, as a share of the candidates that have this part: near 1 for a true affix."""
-        tried = np.bincount(self.strings, other.lengths >= MIN_STEM).astype(np.float32)[self.strings]
-        return self.stems_taken(other) / (tried + _DOUBT)
+        return self.stems_taken(other) / (self._count(other.lengths >= MIN_STEM) + _DOUBT)
+
+    def _count(self, where: np.ndarray) -> np.ndarray:
+        """For each cut, how many of those that `where` marks have the same part."""
+        counts = np.zeros(self.strings.max(initial=0) + 1, np.float32)
+        np.add.at(counts, self.strings[where], np.float32(1))  # unlike bincount, makes no 64-bit copies
+        return counts[self.strings]
 
 
 class Cuts:
@@ -73,5 +78,5 @@ class Cuts:
 
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each candidate, the last of its cuts with the greatest value; -1 if that is 0."""
-        numbers = np.arange(1, len(values) + 1) * ((values == self.greatest(values)[self.owners]) & (values > 0))
-        return self.greatest(numbers) - 1
+        winners = np.flatnonzero((values == self.greatest(values)[self.owners]) & (values > 0))
+        return self.greatest(winners + 1, self.owners[winners]) - 1

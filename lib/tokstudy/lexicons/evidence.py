@@ -50,15 +50,20 @@ def evidence(candidates: Candidates, cuts: Cuts) -> pd.DataFrame:
 
 def _letter_evidence(words: Characters, is_unsplit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A word's nats under the list's letter trigrams, and the mean log share of unsplit words among their users."""
-    previous = np.roll(words.codes, 1).astype(np.int64)
-    contexts = pd.factorize(np.where(previous == END, END, np.roll(previous, 1)) << CODE_BITS | previous)[0]
-    trigrams = pd.factorize(contexts << CODE_BITS | words.codes)[0]
-    uses, own = np.bincount(trigrams)[trigrams], words.each(is_unsplit)
-    nats = np.log(np.bincount(contexts)[contexts] / uses)
-    shares = np.log(
-        (np.bincount(trigrams, own)[trigrams] - own + _USUAL_SHARE * _USUAL_WEIGHT) / (uses - 1 + _USUAL_WEIGHT)
-    )
-    return np.add.reduceat(nats, words.bounds[:-1]), np.add.reduceat(shares, words.bounds[:-1]) / (words.lengths + 1)
+    keys = np.roll(words.codes, 2).astype(np.int64)
+    keys[words.bounds[:-1]] = END
+    for following in (np.roll(words.codes, 1), words.codes):
+        keys <<= CODE_BITS
+        keys |= following
+    trigrams, distinct = pd.factorize(keys, size_hint=2**16)
+    del keys
+    own, uses, contexts = words.each(is_unsplit), np.bincount(trigrams), pd.factorize(distinct >> CODE_BITS)[0]
+    nats = np.log(np.bincount(contexts, uses)[contexts] / uses)
+    # A word's own use does not count, so there is a value for split words and one for unsplit ones.
+    others = (np.bincount(trigrams[own], minlength=len(uses))[:, None] - [0, 1]).clip(min=0)
+    shares = np.log((others + _USUAL_SHARE * _USUAL_WEIGHT) / (uses[:, None] - 1 + _USUAL_WEIGHT))
+    surprise = np.add.reduceat(nats[trigrams], words.bounds[:-1])
+    return surprise, np.add.reduceat(shares[trigrams, own.view(np.int8)], words.bounds[:-1]) / (words.lengths + 1)
 
 
 def weighed(candidates: Candidates, explain: bool) -> pd.DataFrame:
