@@ -78,7 +78,8 @@ def test_the_tables(finished):
     assert scores["trunk_parameters"].nunique() == 1
     assert scores["train_bytes"].max() < 1.01 * scores["train_bytes"].min()
     assert set(scores["tokenizer"]) == set(metrics["tokenizer"])
-    assert metrics.query("metric == 'tokenizer_fairness_gini'")["value"].isna().sum() == 9
+    assert metrics.query("metric == 'tokenizer_fairness_gini'")["value"].isna().tolist() == [True] * 18
+    assert set(metrics["definitions"]) == {"corrected", "published"}
 
 
 def test_the_domain_table(finished):
@@ -100,7 +101,9 @@ def test_seeds_are_averaged_before_they_are_correlated(finished):
         pd.read_csv(finished / f"outputs/tiny/tables/{name}.csv") for name in ("scores", "metrics", "correlations")
     )
     quality = scores.query("task == 'bits_per_byte' and tokenizer != 'bytes'").groupby("tokenizer")["score"].mean()
-    entropy = metrics.query("metric == 'unigram_entropy'").set_index("tokenizer")["value"]
+    entropy = metrics.query("metric == 'unigram_entropy' and definitions == 'corrected'").set_index("tokenizer")[
+        "value"
+    ]
     row = correlations.set_index(["metric", "scope"]).loc["unigram_entropy", "all sizes"]
     assert (row["n"], row["value"]) == (8, pytest.approx(quality.corr(entropy)))
 

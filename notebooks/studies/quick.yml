@@ -34,7 +34,7 @@ adaptation:
     - openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e
     - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
   selection_bytes: [10_000, 40_000]
-  added_entries: [400, 1600]
+  added_entries: [300, 1000]
   masked_size: 2000
   masked_bytes: 800_000
   masked_seeds: 2
