@@ -15,8 +15,13 @@ SEPARATOR = " ^"
 WORDS_A_LINE = 100
 
 
+def units_for(tokenizer: Tokenizer, texts: Sequence[str]) -> Units:
+    """The smallest units that this tokenizer encodes as it would within the texts."""
+    return spaced_words(texts) if tokenizer.splits_at_spaces else whole_texts(texts)
+
+
 def encode_corpus(tokenizer: Tokenizer, texts: Sequence[str]) -> Tokens:
-    units = spaced_words(texts) if tokenizer.splits_at_spaces else whole_texts(texts)
+    units = units_for(tokenizer, texts)
     return encode_distinct(tokenizer, units.distinct).joined(units.sequence, units.bounds)
 
 

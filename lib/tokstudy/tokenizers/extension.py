@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import warnings
 from collections import Counter
 from itertools import groupby
@@ -14,14 +13,12 @@ import tokenizers
 from tokstudy.core.arrays import bounds_of
 from tokstudy.text.corpus import Corpus
 from tokstudy.text.reading import CorpusSource, read_corpus
-from tokstudy.text.units import spaced_words, whole_texts
 from tokstudy.tokenizers import spec
 from tokstudy.tokenizers.designs import LARGEST_SIZE
+from tokstudy.tokenizers.encoding import units_for
 from tokstudy.tokenizers.huggingface import UNREACHABLE_SCORE, HuggingFaceTokenizer
 from tokstudy.tokenizers.loading import load_tokenizer
 from tokstudy.tokenizers.merging import learn_merges
-
-_BYTE_ENTRY = re.compile(r"<0x[0-9A-Fa-f]{2}>")
 
 
 def extend_tokenizer(tokenizer: Any, corpus: CorpusSource, n_entries: int) -> HuggingFaceTokenizer:
@@ -30,12 +27,12 @@ def extend_tokenizer(tokenizer: Any, corpus: CorpusSource, n_entries: int) -> Hu
     The text is cut by the old tokenizer, and its commonest neighbours are joined as BPE would join them.
     """
     base = load_tokenizer(tokenizer)
-    if not isinstance(base, HuggingFaceTokenizer) or json.loads(base.json)["model"]["type"] == "WordLevel":
+    if not isinstance(base, HuggingFaceTokenizer) or (content := json.loads(base.json))["model"]["type"] == "WordLevel":
         raise ValueError(f"{base.name} cannot be extended: that takes a BPE, WordPiece or Unigram as a tokenizer.json")
     if not isinstance(n_entries, int | np.integer) or not 0 < n_entries <= LARGEST_SIZE:
         raise ValueError(f"n_entries must be a whole number from 1 to {LARGEST_SIZE:,}, not {n_entries!r}")
 
-    content, entries = json.loads(base.json), base.entries()
+    entries = base.entries()
     words = _cut_words(base, content, read_corpus(corpus))
     symbols, counts = np.array([token for word in words for token in word]), np.array(list(words.values()))
     # A few joins spell an entry that exists, so there are some to spare.
@@ -59,9 +56,9 @@ def _cut_words(base: HuggingFaceTokenizer, content: spec.Spec, corpus: Corpus) -
     backend.encode_special_tokens = True
     apart = base.special_ids | {token["id"] for token in content["added_tokens"]}
     if content["model"].get("byte_fallback"):
-        apart |= {token for token, entry in enumerate(base.entries()) if _BYTE_ENTRY.fullmatch(entry)}
+        apart |= {token for token, entry in enumerate(base.entries()) if spec.BYTE_ENTRY.fullmatch(entry)}
     words: Counter[tuple[int, ...]] = Counter()
-    for texts, counts in (spaced_words(corpus) if base.splits_at_spaces else whole_texts(corpus)).batches():
+    for texts, counts in units_for(base, corpus).batches():
         for row, count in zip(backend.encode_batch(texts, add_special_tokens=False), counts.tolist(), strict=True):
             runs = groupby(zip(row.ids, row.word_ids, strict=True), lambda item: None if item[0] in apart else item[1])
             for word, items in runs:

@@ -9,7 +9,7 @@ from tokstudy.tokenizers.pretokenizers import SPACE_SPLITTING_PATTERNS
 
 Spec = dict[str, Any]
 
-_BYTE_ENTRY = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+BYTE_ENTRY = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 _NORMALISERS_THAT_KEEP_WORD_ENDS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase"}
 _LOCAL_NORMALISERS = _NORMALISERS_THAT_KEEP_WORD_ENDS | {
     "StripAccents",
@@ -60,7 +60,7 @@ def surfaces(spec: Spec) -> list[bytes]:
         by_id = {index: surface(piece) for index, (piece, _) in enumerate(vocab)}
     # An added token is matched in the raw text, so it stands for itself; byte-fallback entries stay bytes.
     for token in spec["added_tokens"]:
-        is_byte = _BYTE_ENTRY.fullmatch(token["content"])
+        is_byte = BYTE_ENTRY.fullmatch(token["content"])
         by_id[token["id"]] = surface(token["content"]) if is_byte else token["content"].encode()
     by_id |= dict.fromkeys(special_ids(spec), b"")
     return [by_id.get(index, b"") for index in range(max(by_id) + 1)]
@@ -80,7 +80,7 @@ def _surface_rule(spec: Spec) -> Callable[[str], bytes]:
     has_byte_entries = model.get("byte_fallback")
 
     def surface(entry: str) -> bytes:
-        if has_byte_entries and (byte := _BYTE_ENTRY.fullmatch(entry)):
+        if has_byte_entries and (byte := BYTE_ENTRY.fullmatch(entry)):
             return bytes.fromhex(byte[1])
         before = after = b""
         if continuation and entry.startswith(continuation) and entry != continuation:
