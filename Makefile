@@ -1,8 +1,9 @@
 # Unless it is named, the study is the one that ran last; but `make all` means full, and `make clean` quick.
 STUDY = $(shell cat outputs/last-study 2>/dev/null || echo quick)
 NOTEBOOKS =
+LANGUAGES =
 BENCH =
-export STUDY NOTEBOOKS
+export STUDY NOTEBOOKS LANGUAGES
 
 # An active conda environment made from environment.yml is used as it is; otherwise .venv is built.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/tokstudy)),)
@@ -18,13 +19,13 @@ SOURCES = notebooks/pipeline.yml $(shell find lib -name '*.py')
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 
 define run
-@$(TOKSTUDY) plan "$$STUDY" --notebooks "$$NOTEBOOKS" --variables "$(GIVEN)" $1
+@$(TOKSTUDY) plan "$$STUDY" --notebooks "$$NOTEBOOKS" --languages "$$LANGUAGES" --variables "$(GIVEN)" $1
 @$(MAKE) --silent --no-print-directory --file Makefile --file $(OUT)/plan.mk STUDY=$(STUDY) $(OUT)/site/index.html
 @echo "Open $(OUT)/site/index.html"
 endef
 
 .DELETE_ON_ERROR:
-.PHONY: help quick all data site publish lab test lint bench env clean
+.PHONY: help quick all reuse data site publish lab test lint bench env clean
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
@@ -33,8 +34,13 @@ quick: ## run the quick study and render it
 	@$(MAKE) --no-print-directory all STUDY=quick
 
 all: STUDY = full
-all: $(ENV) ## run notebooks/studies/<STUDY>.yml (full); NOTEBOOKS="03 04" runs those and what they need
+all: $(ENV) ## run notebooks/studies/<STUDY>.yml (full); NOTEBOOKS="03 04" or LANGUAGES="fi hu" runs a part
 	$(call run,--whole)
+
+reuse: STUDY = full
+reuse: $(ENV) ## start from the published results; then only what you edit, or name as for `all`, is run
+	@$(TOKSTUDY) reuse "$$STUDY"
+	$(call run,$(if $(LANGUAGES),--whole))
 
 data: $(ENV) ## download the pinned sources to data/raw; a study also fetches those that it needs
 	@$(TOKSTUDY) data

@@ -9,7 +9,7 @@ from importlib import import_module
 from bench.report import HEADER
 from tokstudy.core.parallel import KEEP_FREED_MEMORY, ONE_THREAD
 
-STAGES = ["vocabularies", "metrics", "sweep", "lexicons", "models"]
+STAGES = ["vocabularies", "metrics", "sweep", "lexicons", "models", "scoring"]
 
 
 def main() -> None:

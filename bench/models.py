@@ -11,12 +11,13 @@ from bench.report import Line, timed
 from bench.text import SEED, speeches
 from bench.trainer_peer import Start, TrainerSetup, train_with_trainer
 from tokstudy import train_tokenizers
+from tokstudy.models.causal import CausalModel
 from tokstudy.models.hardware import choose_hardware
 from tokstudy.models.llama import Llama
 from tokstudy.models.recipe import Recipe
-from tokstudy.models.scoring import model_bits
-from tokstudy.models.stream import to_stream
-from tokstudy.models.training import History, train_new
+from tokstudy.models.scoring import text_bits
+from tokstudy.models.tokenizing import to_stream
+from tokstudy.models.training import Training
 
 # Windows of equal length, so that the Trainer spends nothing on padding.
 RECIPE = Recipe(context=40, context_unit="tokens")
@@ -56,16 +57,19 @@ def matrix_product_peak(dtype: torch.dtype) -> float:
 def lines() -> Iterator[Line]:
     train, validation = speeches()["train"].sample(1_500_000), speeches()["validation"].sample(200_000)
     [tokenizer] = train_tokenizers(train, "bpe", [2048]).values()
-    stream, held_out = to_stream(tokenizer, train), to_stream(tokenizer, validation)
+    stream = to_stream(tokenizer, train)
     hardware = choose_hardware("cpu")
 
     def bits_per_byte(model: Llama) -> float:
-        return model_bits(model, held_out, RECIPE.context, RECIPE.context_unit).sum() / validation.n_bytes
+        return (
+            text_bits(CausalModel.of_llama(model, tokenizer, RECIPE.context_unit), validation).sum()
+            / validation.n_bytes
+        )
 
     @cache
-    def ours(steps: int) -> tuple[float, History]:
-        model, history = train_new(stream, RECIPE.model_copy(update={"steps": steps}), hardware, SEED)
-        return bits_per_byte(model), history
+    def ours(steps: int) -> tuple[float, Training]:
+        training = Training(stream, RECIPE.model_copy(update={"steps": steps}), hardware, SEED).advance()
+        return bits_per_byte(training.model), training
 
     ours(OUR_STEPS[0])  # compiles the kernels; the Trainer's compilation is left out too
     for name, setup in peers(hardware.precision == "bfloat16").items():
@@ -76,11 +80,12 @@ def lines() -> Iterator[Line]:
         rung = bisect_left(OUR_STEPS, True, key=lambda steps: ours(steps)[0] <= target)
         if rung == len(OUR_STEPS):
             raise SystemExit(f"{OUR_STEPS[-1]} steps do not reach the {target:.4f} bits per byte of {name}")
-        reached, history = ours.__wrapped__(OUR_STEPS[rung])
-        peak, our_seconds = matrix_product_peak(hardware.dtype), history.seconds
+        reached, training = ours.__wrapped__(OUR_STEPS[rung])
+        peak, our_seconds = matrix_product_peak(hardware.dtype), training.seconds
+        totals = training.history.sum() / our_seconds
         note = (
             f"{target:.3f} bits per byte against our {reached:.3f}; "
-            f"{n_tokens / seconds / 1e3:.0f}k tokens/s against our {history.n_tokens.sum() / our_seconds / 1e3:.0f}k, "
-            f"{history.flops / our_seconds / peak:.0%} of the {hardware.precision} peak of {peak / 1e9:.0f} GFLOP/s"
+            f"{n_tokens / seconds / 1e3:.0f}k tokens/s against our {totals['n_tokens'] / 1e3:.0f}k, "
+            f"{totals['flops'] / peak:.0%} of the {hardware.precision} peak of {peak / 1e9:.0f} GFLOP/s"
         )
         yield Line("Model training", name, seconds, our_seconds, note)

@@ -41,14 +41,17 @@
   figures: [curves, dependence, cost]
 07_model_training:
   needs: [03_tokenizer_training]
+  only_with: model_languages
   folders: [models]
-  tables: [models]
+  tables: [models, learning_curves]
   figures: [learning_curves]
 08_model_evaluation:
   needs: [07_model_training]
-  tables: [scores, document_bits]
-  figures: [bits_per_byte]
+  folders: [items]
+  tables: [scores, validation, tasks, seed_noise]
+  figures: [bits_per_byte, gains, tasks]
 09_correlation_regression:
   needs: [04_intrinsic_metrics, 08_model_evaluation]
-  tables: [correlations, regressions, seed_noise]
+  pools_languages: true
+  tables: [correlations, regressions]
   figures: [correlations, scatter]

@@ -2,6 +2,7 @@ import ast
 import importlib
 import inspect
 import os
+from collections import deque
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def test_workers_encode_after_the_parent_has_encoded_in_parallel(ours, english, 
         return len(tokenizer.encode(english).ids), torch.get_num_threads()
 
     jobs = {job: {"tokenizer": ours["bpe-words"]} for job in "ab"}
-    assert dict(run_jobs(count, jobs, 2, "count")) == dict.fromkeys("ab", (expected, 1))
+    assert dict(run_jobs(count, deque(jobs.items()), 2)) == dict.fromkeys("ab", (expected, 1))
     assert os.environ == environment
 
 

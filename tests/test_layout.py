@@ -12,7 +12,10 @@ from conftest import ROOT
 from tokstudy.project import Project
 from tokstudy.study import PARAMETERS
 
-LAYERS = re.findall(r"\w+", "core text lexicons tokenizers metrics reports models statistics plots steps")
+LAYERS = re.findall(
+    r"\w+",
+    "core text tasks lexicons tokenizers metrics outside reports models statistics evaluation forecasting plots steps",
+)
 LAYERS += ["study", "project", "notebook", "pipeline"]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 

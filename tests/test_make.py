@@ -126,3 +126,44 @@ def test_make_redoes_just_what_is_out_of_date(project):
         "other",
         "published",
     ]
+
+
+def test_languages_are_published_one_by_one_and_reused(project):
+    def ran(*arguments):
+        return [line.split()[0] for line in make(project, *arguments).splitlines() if " took " in line]
+
+    def table(folder, name):
+        return (project / f"outputs/{folder}/tables/{name}.csv").read_text().split()[1:]
+
+    def write_first(value):
+        rows = f"pd.DataFrame({{'language': run.study.languages, 'value': {value}}})"
+        write_notebook(project, "01_first", f"run.write_table('numbers', {rows})")
+
+    pipeline = "01_first: {tables: [numbers]}\n02_second: {needs: [01_first], tables: [total], pools_languages: true}"
+    (project / "notebooks/pipeline.yml").write_text(pipeline)
+    total = "run.write_table('total', run.read_table('numbers')[['value']].agg(['%s']))"
+    write_notebook(project, "02_second", total % "sum")
+    write_first(1)
+    assert "nearest is 'fi'" in make(project, "all", "LANGUAGES=fin", succeeds=False)
+    assert ran("all", "LANGUAGES=en fi") == ["01_first", "02_second"]
+    assert ran("publish") == []
+
+    write_first(2)
+    assert ran("all", "LANGUAGES=fi,hu") == ["01_first", "02_second"]
+    assert "Not publishing 02_second" in make(project, "publish")
+    assert (table("published", "numbers"), table("published", "total")) == (["en,1", "fi,2", "hu,2"], ["2"])
+
+    write_first(4)
+    assert ran("reuse") == []
+    write_notebook(project, "02_second", total % "max")
+    assert ran("all") == ["02_second"]
+    assert (table("full", "numbers"), table("full", "total")) == (["en,1", "fi,2", "hu,2"], ["2"])
+    assert "reused from the published run" in (project / "outputs/full/site/01_first.html").read_text()
+    assert "are reused from the published run" in (project / "outputs/full/site/02_second.html").read_text()
+
+    write_notebook(project, "02_second", total % "sum")
+    assert ran("reuse", "LANGUAGES=th") == ["01_first", "02_second"]
+    assert ran("publish") == []
+    assert (table("published", "numbers"), table("published", "total")) == (["en,1", "fi,2", "hu,2", "th,4"], ["9"])
+    assert ran("all") == ["01_first", "02_second"]
+    assert table("full", "total") == [str(13 * 4)]

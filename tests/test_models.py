@@ -7,17 +7,21 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from tokstudy import read_corpus
-from tokstudy.core.files import write_folder
-from tokstudy.models import fused, hardware, scoring, training
+from tokstudy.core.cache import CHECKPOINT, Cache
+from tokstudy.core.files import read_folder, write_folder
+from tokstudy.models import fused, hardware, training
+from tokstudy.models.causal import CausalModel, TransformersNetwork, _in_transformers
 from tokstudy.models.fused import FusedEngine
 from tokstudy.models.hardware import Hardware, choose_hardware
 from tokstudy.models.llama import Llama
+from tokstudy.models.loading import load_model
 from tokstudy.models.muon import Muon
 from tokstudy.models.portable import PortableEngine
 from tokstudy.models.recipe import Recipe
-from tokstudy.models.scoring import model_bits
-from tokstudy.models.stream import scoring_windows, to_stream, training_batches
-from tokstudy.models.training import train_new
+from tokstudy.models.scoring import scoring_windows, text_bits
+from tokstudy.models.stream import training_batches
+from tokstudy.models.tokenizing import to_stream
+from tokstudy.models.training import Training
 from tokstudy.steps import train_model
 
 TINY = Recipe(width=32, heads=2, feed_forward_width=48, context=48, windows_per_step=8, steps=60)
@@ -35,8 +39,8 @@ def random_llama(recipe, vocab_size):
 @pytest.fixture(scope="module")
 def saved(ours, english, tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved") / "model"
-    files = train_model(tokenizer=ours["bpe-words"], corpus=english, recipe=TINY, hardware=FLOAT32, seed=0)
-    write_folder(folder, files)
+    files = train_model(stream=to_stream(ours["bpe-words"], english).files(), recipe=TINY, hardware=FLOAT32, seed=0)
+    write_folder(folder, files | ours["bpe-words"].files())
     return Llama.from_files(files), folder
 
 
@@ -76,18 +80,13 @@ def test_transformers_loads_the_model_and_gives_the_same_logits(saved, ours):
     tokenizer = AutoTokenizer.from_pretrained(folder)
     assert [tokenizer.bos_token_id, *tokenizer.encode(text)] == stream.ids.tolist()
 
-    expected = loaded(torch.from_numpy(stream.ids[None, :-1])).logits[0].log_softmax(-1).detach().numpy()
-    batch, engine = (
-        stream.batch(np.array([1]), np.array([len(stream.ids)])),
-        FusedEngine(model, torch.float32),
-    )
-    everywhere = np.ones(len(batch.targets), bool)
-    for token in range(stream.vocab_size):
-        nats = engine.nats(replace(batch, targets=np.full_like(batch.targets, token)), everywhere)
-        np.testing.assert_allclose(-nats, expected[:, token], atol=1e-4)
+    expected = loaded(torch.from_numpy(stream.ids[None, :-1]).long()).logits[0].detach().numpy()
+    batch = stream.batch(np.array([1]), np.array([len(stream.ids)]))
+    [logits] = load_model(folder).network.logits(batch, np.ones(len(batch.targets), bool))
+    np.testing.assert_allclose(logits, expected, atol=1e-4)
 
 
-def test_scores_equal_unbatched_windows_through_transformers(saved, ours, unseen, monkeypatch):
+def test_scores_equal_unbatched_windows_through_transformers(saved, ours, unseen):
     """The first token is scored, the start token is not, and no text sees another or any padding."""
     model, folder = saved
     loaded, tokenizer = AutoModelForCausalLM.from_pretrained(folder), ours["bpe-words"]
@@ -102,11 +101,10 @@ def test_scores_equal_unbatched_windows_through_transformers(saved, ours, unseen
             logits = loaded(torch.tensor([[0, *ids][first : place + 1]])).logits[0, -1]
             bits -= logits.log_softmax(-1)[ids[place]].item() / math.log(2)
         expected.append(bits)
-    stream = to_stream(tokenizer, corpus)
     assert expected[0] > 1
-    assert model_bits(model, stream, TINY.context, "bytes") == pytest.approx(expected, rel=1e-5)
-    monkeypatch.setattr(scoring, "engine_for", PortableEngine)
-    assert model_bits(model, stream, TINY.context, "bytes") == pytest.approx(expected, rel=1e-5)
+    assert text_bits(load_model(folder), corpus) == pytest.approx(expected, rel=1e-5)
+    as_on_a_gpu = replace(load_model(folder), network=TransformersNetwork(_in_transformers(model)))
+    assert text_bits(as_on_a_gpu, corpus) == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_guessing_model_costs_the_log_of_its_vocabulary_for_each_token(ours):
@@ -114,7 +112,7 @@ def test_a_guessing_model_costs_the_log_of_its_vocabulary_for_each_token(ours):
         model = Llama.zeros(Llama.initial(TINY, tokenizer.vocab_size, 0, 0).config)
         corpus = read_corpus(["the river froze " * 20])
         n_tokens = len(tokenizer.encode(corpus).ids)
-        bits = model_bits(model, to_stream(tokenizer, corpus), TINY.context, "bytes")
+        bits = text_bits(CausalModel.of_llama(model, tokenizer, "bytes"), corpus)
         assert bits == pytest.approx([n_tokens * math.log2(tokenizer.vocab_size)], rel=1e-6)
 
 
@@ -150,7 +148,7 @@ def test_every_tokenizer_sees_the_same_text_at_each_step(ours, english):
 
 def test_an_epoch_covers_the_text_once(ours, unseen):
     stream = to_stream(ours["bpe-words"], unseen)
-    stream = replace(stream, ids=np.arange(len(stream.ids)))
+    stream = replace(stream, ids=np.arange(len(stream.ids)), entry_bytes=stream.entry_bytes[stream.ids])
     n_windows = stream.byte_ends[-1] // TINY.context - 2
     batch = next(training_batches(stream, TINY.model_copy(update={"windows_per_step": n_windows}), seed=0))
     assert (batch.inputs + 1 == batch.targets).all()
@@ -159,11 +157,11 @@ def test_an_epoch_covers_the_text_once(ours, unseen):
 
 def test_training_learns_and_repeats_exactly(ours, english, unseen):
     stream = to_stream(ours["bpe-words"], english)
-    first, again, other = (train_new(stream, TINY, choose_hardware("cpu"), seed)[0] for seed in (0, 0, 1))
+    first, again, other = (Training(stream, TINY, choose_hardware("cpu"), seed).advance().model for seed in (0, 0, 1))
     assert first.files() == again.files() != other.files()
     held_out = to_stream(ours["bpe-words"], unseen)
     unigram_bits = -np.log2((np.bincount(stream.ids, minlength=700) + 1) / len(stream.ids))[held_out.ids].sum()
-    assert model_bits(first, held_out, TINY.context, "bytes").sum() < 0.97 * unigram_bits
+    assert text_bits(CausalModel.of_llama(first, ours["bpe-words"], "bytes"), unseen).sum() < 0.97 * unigram_bits
 
 
 @pytest.mark.parametrize(
@@ -172,15 +170,54 @@ def test_training_learns_and_repeats_exactly(ours, english, unseen):
 )
 def test_the_route_for_gpus_trains_the_same_model(ours, english, device, monkeypatch):
     stream, recipe = to_stream(ours["bpe-words"], english), TINY.model_copy(update={"steps": 10})
-    _, expected = train_new(stream, recipe, FLOAT32, 0)
+    expected = Training(stream, recipe, FLOAT32, 0).advance().history
     monkeypatch.setattr(training, "engine_for", PortableEngine)
-    _, history = train_new(stream, recipe, Hardware(device=device, precision="float32"), 0)
-    assert history.bits == pytest.approx(expected.bits, rel=1e-3)
+    history = Training(stream, recipe, Hardware(device=device, precision="float32"), 0).advance().history
+    assert history["bits"].tolist() == pytest.approx(expected["bits"].tolist(), rel=1e-3)
+
+
+@pytest.mark.parametrize(("processes", "windows_at_once"), [(1, 3), (2, None), (2, 1)])
+def test_sharing_a_step_trains_the_same_model(ours, english, processes, windows_at_once):
+    stream, recipe = to_stream(ours["bpe-words"], english), TINY.model_copy(update={"steps": 8, "windows_per_step": 7})
+    expected = Training(stream, recipe, FLOAT32, 0)
+    start = expected.model.embedding.clone()
+    files = train_model(
+        stream=stream.files(),
+        recipe=recipe.model_copy(update={"windows_at_once": windows_at_once}),
+        hardware=choose_hardware("cpu", "float32", processes),
+        seed=0,
+    )
+    moved = expected.advance().model.embedding - start
+    assert (Llama.from_files(files).embedding - start - moved).norm() < 1e-3 * moved.norm()
+
+
+def test_a_run_that_is_stopped_goes_on_from_its_checkpoint_to_the_same_weights(
+    saved, ours, english, tmp_path, monkeypatch
+):
+    step, cache, n_steps = replace(train_model, in_workers=False), Cache(tmp_path), []
+    monkeypatch.setattr("tokstudy.core.cache.run_jobs", None)
+    inputs = {"stream": to_stream(ours["bpe-words"], english).files(), "recipe": TINY, "hardware": FLOAT32, "seed": 0}
+    take_step = training.Descent.step
+
+    def counted(descent, batch):
+        n_steps.append(descent.n_steps)
+        if len(n_steps) == 30:
+            raise KeyboardInterrupt
+        return take_step(descent, batch)
+
+    monkeypatch.setattr(training.Descent, "step", counted)
+    with pytest.raises(KeyboardInterrupt):
+        cache.run(step, {"only": inputs}, n_steps=25)
+    assert len(list(tmp_path.glob(f"*/*/{CHECKPOINT}"))) == 1
+    files = read_folder(cache.run(step, {"only": inputs}, n_steps=25)["only"])
+    assert n_steps == [*range(30), *range(25, 60)]
+    assert all(files[name] == read_folder(saved[1])[name] for name in ("model.safetensors", "history.csv"))
+    assert not list(tmp_path.glob(f"*/*/{CHECKPOINT}"))
 
 
 def test_a_diverged_run_fails(ours, english):
     with pytest.raises(FloatingPointError, match="lower trunk_rate"):
-        train_new(to_stream(ours["bytes"], english), TINY.model_copy(update={"trunk_rate": 1e30}), FLOAT32, 0)
+        Training(to_stream(ours["bytes"], english), TINY.model_copy(update={"trunk_rate": 1e30}), FLOAT32, 0).advance()
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (32, 16), (16, 32)])

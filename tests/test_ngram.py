@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from tokstudy import read_corpus
 from tokstudy.models.ngram import ngram_bits, ngram_probabilities
-from tokstudy.models.stream import Stream, to_stream
+from tokstudy.models.stream import Stream
+from tokstudy.models.tokenizing import to_stream
 
 
 def stream_of(texts, vocab_size):
     ids = np.array([token for text in texts for token in [0, *text]])
-    return Stream(ids, np.arange(len(ids)) + 1, np.cumsum([0] + [len(text) + 1 for text in texts]), vocab_size)
+    return Stream(ids, np.ones(vocab_size, int), np.cumsum([0] + [len(text) + 1 for text in texts]))
 
 
 def slow_model(texts, vocab_size, order):

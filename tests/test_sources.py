@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tokstudy.metrics.pinned import pinned_gold, pinned_parallel
+from tokstudy.tasks.catalogue import descriptions
 from tokstudy.text import formats, sources
 from tokstudy.text.pins import all_pins
 from tokstudy.text.preparation import clean
@@ -120,6 +121,7 @@ def test_sorted_sentences_are_shuffled_the_same_way_each_time(tmp_path):
 def test_every_reader_is_tested_and_every_corpus_is_read():
     assert {row[2] for row in sources._PINNED} == {case[0] for case in CASES} | {formats.sorted_sentences}
     others = {"ud", "parallel", "lexical_decision", "morphscore_v1", "tokenizer", "candidates", "hunspell", "gold"}
+    others |= {"timtc_counts", "timtc_vocabulary", *(task.source for task in descriptions().values())}
     assert {pin.repo for pin in all_pins() if pin.group not in others} == {row[1] for row in sources._PINNED}
 
 

@@ -87,7 +87,9 @@ def test_pooled_deviation():
 
 def test_bits_per_byte_is_a_ratio_of_totals_with_documents_as_units():
     texts = pd.DataFrame({"document": list("aabc"), "bits": [10.0, 10, 30, 10], "n_bytes": [2, 8, 10, 10]})
-    assert statistics.bits_per_byte(texts).tolist() == pytest.approx([2, stats.sem([2, 3, 1]), 3])
+    assert statistics.clustered_ratio(texts.assign(model="m"), ["model"], "document", "bits", "n_bytes").loc[
+        "m"
+    ].tolist() == pytest.approx([2, stats.sem([2, 3, 1]), 3])
 
 
 def test_a_paired_saving_against_scipy():

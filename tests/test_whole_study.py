@@ -1,7 +1,10 @@
 """The real notebooks, on a study of a few seconds."""
 
+import json
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import nbformat
@@ -22,6 +25,7 @@ model_bytes: 40_000
 recipe: {width: 32, heads: 1, feed_forward_width: 32, layers: 1, steps: 200, windows_per_step: 8}
 replicated: [bpe-words-600]
 evaluation_bytes: 10_000
+task_items: 50
 """
 SIDE_STUDIES = """
 domain_sources: [spdx]
@@ -73,8 +77,10 @@ def finished(tmp_path_factory):
 
 def test_the_tables(finished):
     scores, metrics = (pd.read_csv(finished / f"outputs/published/tables/{name}.csv") for name in ("scores", "metrics"))
-    assert scores.groupby("task").size().to_dict() == {"bits_per_byte": 11, "ngram_bits_per_byte": 11}
-    assert scores["score"].between(1.5, 4.5).all()
+    tasks = ["bits_per_byte", "ngram_bits_per_byte", "word_order", "misspelling", "spelling_out"]
+    assert scores.groupby("task").size().to_dict() == dict.fromkeys(tasks, 11)
+    assert scores.query("family == 'perplexity'")["score"].between(1.5, 4.5).all()
+    assert scores.query("task == 'misspelling'")["score"].min() > 0.6
     assert scores["trunk_parameters"].nunique() == 1
     assert scores["train_bytes"].max() < 1.01 * scores["train_bytes"].min()
     assert set(scores["tokenizer"]) == set(metrics["tokenizer"])
@@ -140,4 +146,41 @@ def test_a_killed_run_resumes_to_the_same_tables(finished, tmp_path):
     (project / "notebooks/studies/tiny.yml").write_text(STUDY.replace("[bpe-words, ", "[bpe-words, bpe-space_digit, "))
     make(project, "all", "STUDY=tiny", "NOTEBOOKS=07")
     added = sorted(entry.parent.name for entry in cached(project).keys() - before.keys())
-    assert added == ["train_model", "train_model", "train_tokenizer"]
+    assert added == ["encode_text", "encode_text", "train_model", "train_model", "train_tokenizer"]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers, each a program of its own that knows nothing of the project's folder."""
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+
+    def start(*arguments):
+        common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", *arguments, *common, "--scheduler-file", "scheduler.json"]
+        return subprocess.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL)
+
+    processes = [start("scheduler", "--port", "0"), *(start("worker", "--nthreads", "1", "--no-nanny") for _ in "ab")]
+    try:
+        while not (written := elsewhere / "scheduler.json").exists() or not written.read_text().strip().endswith("}"):
+            assert processes[0].poll() is None
+            time.sleep(0.05)
+        yield json.loads(written.read_text())["address"], processes[1]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_tables(finished, cluster, tmp_path):
+    (address, worker), precision = cluster, pd.read_csv(finished / "outputs/tiny/tables/models.csv")["precision"][0]
+    project = new_project(tmp_path, f"{STUDY}scheduler: {address}\nprecision: {precision}\ncheckpoint_steps: 120")
+    process = start_make(project, "all", "STUDY=tiny", "NOTEBOOKS=08")
+    while len(cached(project, "train_model")) < 2:
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.02)
+    worker.kill()
+    assert len(cached(project, "train_model")) < 9
+    printed, _ = process.communicate(timeout=600)
+    assert process.returncode == 0, printed
+    for name in ("tokenizers.csv", "models.csv", "learning_curves.csv", "scores.csv", "validation.csv", "tasks.csv"):
+        assert tables(project)[name] == tables(finished)[name], name

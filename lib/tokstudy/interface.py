@@ -1,5 +1,6 @@
 """The public names, which `import tokstudy` loads on first use."""
 
+from tokstudy.evaluation import score_models
 from tokstudy.lexicons.building import build_lexicon
 from tokstudy.metrics.coverage import score_lexicon
 from tokstudy.metrics.fairness import compare_languages, lorenz_curve
@@ -29,6 +30,7 @@ __all__ = [
     "rank",
     "read_corpus",
     "score_lexicon",
+    "score_models",
     "show_tokens",
     "to_latex",
     "train_tokenizers",

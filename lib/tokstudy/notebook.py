@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from tokstudy.core.cache import Cache
 from tokstudy.core.files import PIPELINE_FILE, replacing
 from tokstudy.core.names import require_known
-from tokstudy.core.tables import read_csv, write_csv
+from tokstudy.core.tables import keep_other_languages, read_csv, write_csv
 from tokstudy.plots import use_style
 from tokstudy.project import Outputs, Project
 from tokstudy.study import Study, read_study
@@ -37,7 +37,21 @@ def begin(notebook: str, study: str, **overrides: Any) -> "Run":
     given = {name: value for name, value in overrides.items() if value is not None}
     use_style()
     pd.set_option("display.max_colwidth", 120, "display.precision", 4)
-    return Run(notebook, read_study(project.study_file(study), given), project.outputs(study))
+    outputs, checked = project.outputs(study), read_study(project.study_file(study), given)
+    _say_what_is_reused(outputs, notebook)
+    return Run(notebook, checked.restricted(outputs.selection() or checked.languages), outputs)
+
+
+def _say_what_is_reused(outputs: Outputs, notebook: str) -> None:
+    notes = []
+    if languages := outputs.selection():
+        others = "; the rows for the others are the published ones" if outputs.reused.finished() else ""
+        notes.append(f"This run computes only {', '.join(languages)}{others}.")
+    earlier = sorted(outputs.project.with_needs(notebook) - {notebook})
+    if reused := [name for name in earlier if outputs.reuse_mark(name).exists()]:
+        notes.append(f"The tables of {', '.join(f'`{name}`' for name in reused)} are reused from the published run.")
+    if notes:
+        say(" ".join(notes))
 
 
 def _refuse_stray_parameters(valid: Collection[str]) -> None:
@@ -63,11 +77,17 @@ class Run:
 
     @property
     def cache(self) -> Cache:
-        return Cache(self.outputs.folder / "cache", self.study.workers)
+        return Cache(self.outputs.folder / "cache", self.study.workers, self.study.scheduler)
 
-    def write_table(self, name: str, table: pd.DataFrame) -> None:
-        """Write this notebook's part of a table."""
+    def write_table(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Write this notebook's part of a table, and return it with any reused rows for other languages."""
+        part, earlier = (outputs.tables.part(name, self.notebook) for outputs in (self.outputs, self.outputs.reused))
         self.outputs.tables.write(name, self.notebook, table)
+        pools = self.outputs.project.stages[self.notebook].pools_languages
+        if self.outputs.selection() and earlier.exists() and not pools:
+            keep_other_languages(part, earlier, self.study.languages)
+            return read_csv(part)
+        return table
 
     def read_table(self, name: str) -> pd.DataFrame:
         """The parts of a table that the notebooks before this one wrote."""
@@ -88,6 +108,14 @@ class Run:
 
     def corpus(self, language: str, split: str, domain: str = "general") -> Corpus:
         return load_corpus(self.folder("data") / language / domain / split)
+
+    def premium(self, language: str) -> float:
+        """The bytes that this language takes for each byte of English; 1 where that was not measured."""
+        return float(self.read_table("sources").groupby("language")["byte_premium"].first().fillna(1)[language])
+
+    def sample(self, language: str, split: str, english_bytes: int) -> Corpus:
+        """General text that says about as much as this many bytes of English, or all that there is."""
+        return self.corpus(language, split).sample(round(english_bytes * self.premium(language)), self.study.seed)
 
     def tokenizers(self, language: str) -> dict[str, HuggingFaceTokenizer]:
         names = self.read_table("tokenizers").query("language == @language")["tokenizer"]

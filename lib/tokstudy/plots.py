@@ -5,6 +5,7 @@ from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 from cycler import cycler
 from matplotlib import ticker
@@ -107,3 +108,19 @@ def shared_legend(figure: Figure, columns: int = 3) -> None:
     for axes in figure.axes:
         handles |= {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
     figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=min(len(handles), columns))
+
+
+def heat_map(axes: Axes, values: pd.DataFrame, labels: pd.DataFrame | None, limit: float, label: str) -> None:
+    """Blue above zero and red below, to `limit` either way. A missing cell is grey."""
+    colours = mpl.colormaps["RdBu"].with_extremes(bad="#eeeeee")
+    image = axes.imshow(values.astype(float), cmap=colours, vmin=-limit, vmax=limit, aspect="auto")
+    is_crowded = sum(max(map(len, str(name).split("\n"))) for name in values.columns) > 45
+    axes.set_xticks(range(values.shape[1]), values.columns, rotation=90 * is_crowded, parse_math=False)
+    axes.set_yticks(range(len(values)), values.index, parse_math=False)
+    axes.grid(visible=False)
+    for (row, column), text in np.ndenumerate(labels.to_numpy() if labels is not None else np.zeros((0, 0))):
+        if isinstance(text, str):
+            colour = "white" if abs(values.iat[row, column]) > 0.6 * limit else "black"
+            axes.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
+    if label:
+        axes.figure.colorbar(image, ax=axes, label=label, shrink=0.7)

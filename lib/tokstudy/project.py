@@ -21,6 +21,8 @@ class Stage(Settings):
     needs: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
     only_with: str | None = None
     """A section without which a study leaves this notebook out."""
+    pools_languages: bool = False
+    """Whether its results for one language depend on which others are run."""
     tables: list[str] = []  # noqa: RUF012
     figures: list[str] = []  # noqa: RUF012
     folders: list[str] = []  # noqa: RUF012
@@ -85,6 +87,23 @@ class Outputs:
 
     def executed(self, notebook: str) -> Path:
         return self.folder / "notebooks" / f"{notebook}.ipynb"
+
+    @property
+    def selection_file(self) -> Path:
+        return self.folder / "languages"
+
+    def selection(self) -> list[str]:
+        """The languages that `LANGUAGES=` chose; none if the run holds them all."""
+        return self.selection_file.read_text().split() if self.selection_file.exists() else []
+
+    @property
+    def reused(self) -> "Outputs":
+        """The copy of the published results that `make reuse` took."""
+        return Outputs(self.project, self.folder / "reused")
+
+    def reuse_mark(self, notebook: str) -> Path:
+        """This file exists while a notebook's results are the published ones."""
+        return self.reused.folder / "marks" / notebook
 
     def finished(self) -> list[str]:
         return [notebook for notebook in self.project.stages if self.executed(notebook).exists()]

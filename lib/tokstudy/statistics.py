@@ -15,6 +15,7 @@ CONFIDENCE = 0.95
 MIN_FAMILIES = 4
 MAX_PERMUTATIONS = 5040
 N_RESAMPLES = 9999
+SAME_SIZE = 1.1
 
 
 class Estimate(NamedTuple):
@@ -25,14 +26,15 @@ class Estimate(NamedTuple):
     """Two-sided, against zero."""
 
 
-def bits_per_byte(texts: pd.DataFrame, bits: str = "bits") -> pd.Series:
-    """Total bits over total bytes, with the standard error of that ratio when documents are what is sampled."""
-    documents = texts.groupby("document")[[bits, "n_bytes"]].sum()
-    n, n_bytes = len(documents), documents["n_bytes"].sum()
-    score = documents[bits].sum() / n_bytes
-    residuals = documents[bits] - score * documents["n_bytes"]
-    stderr = math.sqrt(n / (n - 1) * (residuals**2).sum()) / n_bytes if n > 1 else math.nan
-    return pd.Series({"score": score, "stderr": stderr, "items": n})
+def clustered_ratio(table: pd.DataFrame, keys: list[str], cluster: str, total: str, size: str) -> pd.DataFrame:
+    """By group of `keys`: the ratio of two sums, its standard error when clusters are sampled, and their number."""
+    clusters = table.groupby([*keys, cluster], sort=False)[[total, size]].sum()
+    groups = clusters.groupby(keys, sort=False)
+    sums, n = groups.sum(), groups.size()
+    residuals = clusters[total] - groups[total].transform("sum") / groups[size].transform("sum") * clusters[size]
+    squares = (residuals**2).groupby(keys, sort=False).sum()
+    stderr = np.sqrt(n / (n - 1).where(n > 1) * squares) / sums[size]
+    return pd.DataFrame({"score": sums[total] / sums[size], "stderr": stderr, "items": n})
 
 
 def paired_saving(ours: np.ndarray, theirs: np.ndarray, seed: int = 0) -> Estimate:
@@ -71,6 +73,13 @@ def pooled_deviation(values: pd.Series, groups: pd.Series) -> tuple[Estimate, in
     squares = ((values - values.groupby(groups).transform("mean")) ** 2).sum()
     high, low = np.sqrt(squares / np.array(stats.chi2.interval(CONFIDENCE, freedom)))
     return Estimate(math.sqrt(squares / freedom), low, high), freedom
+
+
+def size_classes(sizes: pd.Series) -> pd.Series:
+    """For each vocabulary size, the largest of those like it: a size is only a request, and some fall short."""
+    distinct = np.unique(sizes)
+    tops = distinct[np.append(distinct[1:] > SAME_SIZE * distinct[:-1], True)]
+    return pd.Series(tops[np.searchsorted(tops, sizes)], sizes.index)
 
 
 def jackknife(value: float, left_out: Sequence[float] | np.ndarray) -> Estimate:

@@ -3,7 +3,6 @@
 Models' modules are imported inside the steps, so that training a tokenizer does not wait for PyTorch.
 """
 
-import json
 import random
 import warnings
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ import pandas as pd
 from tokstudy.core.cache import step
 from tokstudy.core.files import Files
 from tokstudy.models.recipe import Recipe
+from tokstudy.tasks.task import Task
 from tokstudy.text.corpus import Corpus
 from tokstudy.tokenizers.protocol import Tokenizer
 
@@ -37,7 +37,10 @@ _TRAINING = (
     + _modules("tokenizers", "designs merging morphs pretokens training")
 )
 _LOADING = (
-    _ENCODING + _modules("text", "pins") + _modules("tokenizers", "formats loading sentencepiece_model tiktoken_ranks")
+    _ENCODING
+    + _modules("text", "pins")
+    + _modules("lexicons", "trie")
+    + _modules("tokenizers", "formats loading segmenters sentencepiece_model tiktoken_ranks")
 )
 _METRICS = (
     _LOADING
@@ -48,8 +51,10 @@ _METRICS = (
         "published reconstruction usage ustatistic utf8 vocabulary words",
     )
 )
-_STREAM = _ENCODING + _modules("models", "recipe stream")
-_LLAMA = _STREAM + _modules("models", "engine fused hardware kernels llama portable")
+_STREAM = _modules("core", "arrays") + _modules("models", "recipe stream")
+_DESCENT = _modules("models", "descent hardware muon")
+_LLAMA = _STREAM + _modules("models", "fused kernels llama")
+_SCORING = _LLAMA + _ENCODING + _modules("models", "causal scoring tokenizing")
 
 
 @step(_TRAINING, libraries=["tokenizers", "sentencepiece"])
@@ -106,7 +111,7 @@ def measure_tokenizers(tokenizers: dict[str, Tokenizer], corpus: Corpus, options
     return {"metrics.csv": measure(tokenizers, corpus, **options).to_csv().encode()}
 
 
-@step(_LLAMA + _modules("models", "masked muon training"), libraries=["torch", "transformers"])
+@step(_ENCODING + _STREAM + _DESCENT + _modules("models", "masked"), libraries=["torch", "transformers"])
 def train_masked_model(
     tokenizer: Tokenizer,
     corpus: Corpus,
@@ -129,46 +134,49 @@ def train_masked_model(
     return {**tokenizer.files(), **model_files(model), "words.csv": table}
 
 
-@step(_LLAMA + _modules("models", "muon training"), libraries=["numba", "torch"])
-def train_model(tokenizer: Tokenizer, corpus: Corpus, recipe: Recipe, hardware: "Hardware", seed: int) -> Files:
-    """A folder that `transformers` loads, with the loss of each step and a record of the training."""
-    from tokstudy.models.stream import to_stream
-    from tokstudy.models.training import train_new
+@step(_ENCODING + _STREAM + _modules("models", "tokenizing"), libraries=["tokenizers"])
+def encode_text(tokenizer: Tokenizer, corpus: Corpus) -> Files:
+    """A step of its own, so that an edit to the tokenizers' code retrains a model only if its tokens change."""
+    from tokstudy.models.tokenizing import to_stream
 
-    model, history = train_new(to_stream(tokenizer, corpus), recipe, hardware, seed)
-    steps = pd.DataFrame({"bits": history.bits, "n_bytes": history.n_bytes, "n_tokens": history.n_tokens})
-    record = {
-        "seed": seed,
-        **hardware.model_dump(),
-        "parameters": model.n_parameters,
-        "trunk_parameters": model.n_trunk_parameters,
-        "train_flops": history.flops,
-        "train_bytes": int(history.n_bytes.sum()),
-        "train_tokens": int(history.n_tokens.sum()),
-        "seconds": history.seconds,
-        "recipe": recipe.model_dump(),
-    }
-    return {
-        **tokenizer.files(),
-        **model.files(),
-        "history.csv": steps.to_csv(index=False).encode(),
-        "training.json": json.dumps(record, indent=2).encode(),
-    }
+    return to_stream(tokenizer, corpus).files()
 
 
-@step(_LLAMA + _modules("models", "ngram scoring"), libraries=["numba", "torch"])
-def score_text(model: Files, tokenizer: Tokenizer, recipe: Recipe, device: str, train: Corpus, corpus: Corpus) -> Files:
-    """For each text of `corpus`, its bits under the model and under a 5-gram counted on `train`."""
-    from tokstudy.models.llama import Llama
+@step(_LLAMA + _DESCENT + _modules("models", "engine portable processes training"), libraries=["numba", "torch"])
+def train_model(
+    stream: Files,
+    recipe: Recipe,
+    hardware: "Hardware",
+    seed: int,
+    n_steps: int | None = None,
+    unfinished: Files | None = None,
+) -> Files:
+    from tokstudy.models.processes import train_in_processes
+
+    return train_in_processes(
+        stream=stream, recipe=recipe, hardware=hardware, seed=seed, unfinished=unfinished, n_steps=n_steps
+    )
+
+
+@step(_SCORING + _modules("models", "answering ngram") + _modules("tasks", "task"), libraries=["numba", "torch"])
+def score_model(
+    model: Files, context_unit: str, device: str, train: Files, texts: dict[str, Corpus], tasks: dict[str, Task]
+) -> Files:
+    """The bits of each document under the model and under a 5-gram of its training tokens; and each item's credit."""
+    from tokstudy.models.answering import answer
+    from tokstudy.models.causal import CausalModel
     from tokstudy.models.ngram import ngram_bits
-    from tokstudy.models.scoring import model_bits
-    from tokstudy.models.stream import to_stream
+    from tokstudy.models.scoring import text_bits
+    from tokstudy.models.stream import Stream
+    from tokstudy.models.tokenizing import to_stream
 
-    stream = to_stream(tokenizer, corpus)
-    texts = {
-        "document": corpus.documents,
-        "n_bytes": corpus.text_bytes,
-        "bits": model_bits(Llama.from_files(model).to(device), stream, recipe.context, recipe.context_unit),
-        "ngram_bits": ngram_bits(to_stream(tokenizer, train), stream, order=5),
-    }
-    return {"bits.csv": pd.DataFrame(texts).to_csv(index=False).encode()}
+    loaded, documents = CausalModel.ours(model, context_unit, device), {}
+    for split, corpus in texts.items():
+        counted = ngram_bits(Stream.from_files(train), to_stream(loaded.tokenizer, corpus), order=5)
+        columns = {"n_bytes": corpus.text_bytes, "bits": text_bits(loaded, corpus), "ngram_bits": counted}
+        documents[split] = pd.DataFrame(columns).groupby(pd.Index(corpus.documents), sort=False).sum()
+    files = {"documents.parquet": pd.concat(documents, names=["split", "document"]).reset_index().to_parquet()}
+    if tasks:
+        items = pd.concat({name: answer(loaded, task) for name, task in tasks.items()}, names=["task"])
+        files["items.parquet"] = items.reset_index("task").to_parquet(index=False)
+    return files

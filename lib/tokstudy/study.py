@@ -1,8 +1,9 @@
 """A study: the parameters of one run, read from a file and checked before any work starts."""
 
 from collections.abc import Collection, Mapping
+from itertools import chain, product
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
@@ -12,6 +13,9 @@ from tokstudy.models.recipe import Recipe
 from tokstudy.text.respelling import RESPELLINGS
 from tokstudy.text.sources import SOURCES
 from tokstudy.tokenizers.designs import BYTES, DESIGNS, LARGEST_SIZE, SMALLEST_SIZE, check_size, tokenizer_name
+
+if TYPE_CHECKING:
+    from tokstudy.models.hardware import Hardware
 
 
 def _one_of(kind: str, valid: Collection[str]) -> AfterValidator:
@@ -32,6 +36,7 @@ _Source = Annotated[str, _one_of("source", SOURCES)]
 _Language = Annotated[str, _one_of("language", _LANGUAGES)]
 _BpeSize = Annotated[int, Field(ge=300, le=LARGEST_SIZE)]
 _Seed = Annotated[int, Field(ge=0, lt=2**32)]
+_Designs = Annotated[tuple[Annotated[str, _one_of("design", DESIGNS)], ...], _LIST, Field(min_length=1)]
 _Bytes = Annotated[int, Field(ge=10_000)]
 
 
@@ -87,11 +92,32 @@ class Morphology(Settings):
     morfessor: bool = False
 
 
+class Deep(Settings):
+    """A second suite: fewer models, trained for longer on more text."""
+
+    deep_languages: Annotated[tuple[_Language, ...], _LIST, Field(min_length=1)]
+    deep_tokenizers: Annotated[tuple[str, ...], _LIST, Field(min_length=1)]
+    deep_bytes: _Bytes
+    deep_recipe: Recipe
+
+
+class Suite(NamedTuple):
+    """Models that differ only in their tokenizer, within each language."""
+
+    languages: tuple[str, ...]
+    tokenizers: tuple[str, ...] | None
+    """None for all."""
+    n_bytes: int
+    recipe: Recipe
+    replicated: tuple[str, ...]
+
+
 class Study(Settings):
     """docs/studies.md describes each parameter."""
 
     seed: _Seed = 0
     workers: int | None = Field(default=None, ge=1)
+    scheduler: str | None = None
 
     languages: Annotated[tuple[_Language, ...], _LIST, Field(min_length=1)]
     general_sources: Annotated[tuple[_Source, ...], _LIST]
@@ -100,40 +126,53 @@ class Study(Settings):
     held_out_share: float = Field(default=0.1, gt=0, le=0.4)
     near_copy_share: float = Field(default=0.5, ge=0, lt=1)
 
-    designs: Annotated[tuple[Annotated[str, _one_of("design", DESIGNS)], ...], _LIST, Field(min_length=1)]
+    designs: _Designs
+    designs_by_language: dict[_Language, _Designs] = {}  # noqa: RUF012 (pydantic copies defaults)
     sizes: Annotated[tuple[int, ...], _LIST, Field(min_length=1)]
     tokenizer_bytes: _Bytes
 
     reference_tokenizers: Annotated[tuple[str, ...], _LIST] = ()
     metric_bytes: _Bytes
     pinned_data: bool = False
+    timtc: bool = False
 
     adaptation: Adaptation | None = None
     morphology: Morphology | None = None
 
-    model_languages: Annotated[tuple[_Language, ...], _LIST] = ()
+    model_languages: Annotated[tuple[_Language, ...], _LIST] | None = None
     model_bytes: _Bytes
     recipe: Recipe = Recipe()
     replicated: Annotated[tuple[str, ...], _LIST] = ()
     extra_seeds: int = Field(default=2, ge=1, le=100)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    processes: Annotated[int, Field(ge=1, le=64)] | Literal["auto"] = 1
+    checkpoint_steps: int = Field(default=2000, ge=1)
+    deep: Deep | None = None
 
     evaluation_bytes: _Bytes
+    task_file: str | None = None
+    task_items: int = Field(default=1000, ge=10)
     correction: Literal["holm", "fdr_bh", "fdr_by", "bonferroni"] = "holm"
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        names = [BYTES]
-        for design in self.designs:
-            names += [tokenizer_name(design, check_size(DESIGNS[design][0], size)) for size in self.sizes]
+        if self.timtc and "en" not in self.languages:
+            raise ValueError("timtc needs en under languages, on whose text its tokenizers are measured")
+        for language in self.designs_by_language:
+            require_known("language for designs_by_language", language, self.languages)
+        names = {language: self._tokenizer_names(language) for language in self.languages}
         for name in self.replicated:
-            require_known("tokenizer under `replicated`", name, names)
+            require_known("tokenizer under `replicated`", name, list(dict.fromkeys(chain(*names.values()))))
+        for language in self.deep.deep_languages if self.deep else ():
+            require_known("language for deep_languages", language, self.modelled)
+            for name in self.deep.deep_tokenizers if self.deep else ():
+                require_known(f"tokenizer of {language} under `deep_tokenizers`", name, names[language])
         if lacking := set(self.languages) - {SOURCES[source].language for source in self.general_sources}:
             raise ValueError(f"general_sources has no text in {', '.join(sorted(lacking))}")
         if both := set(self.general_sources) & set(self.domain_sources):
             raise ValueError(f"{', '.join(sorted(both))} cannot be both general and domain text")
-        for language in self.model_languages:
+        for language in self.modelled:
             require_known("language for model_languages", language, self.languages)
         for language in self.morphology.lexicon_languages if self.morphology else ():
             require_known("language for lexicon_languages", language, self.languages)
@@ -147,16 +186,61 @@ class Study(Settings):
     @property
     def modelled(self) -> tuple[str, ...]:
         """The languages in which causal models are trained."""
-        return self.model_languages or self.languages
+        return self.languages if self.model_languages is None else self.model_languages
+
+    def hardware(self) -> "Hardware":
+        from tokstudy.models.hardware import choose_hardware  # seconds to import
+
+        return choose_hardware(self.device, self.precision, self.processes, elsewhere=bool(self.scheduler))
+
+    @property
+    def suites(self) -> dict[str, Suite]:
+        suites = {"wide": Suite(self.modelled, None, self.model_bytes, self.recipe, self.replicated)}
+        if deep := self.deep:
+            suites["deep"] = Suite(deep.deep_languages, deep.deep_tokenizers, deep.deep_bytes, deep.deep_recipe, ())
+        return suites
+
+    def designs_for(self, language: str) -> tuple[str, ...]:
+        return self.designs_by_language.get(language, self.designs)
+
+    def _tokenizer_names(self, language: str) -> list[str]:
+        designs = product(self.designs_for(language), self.sizes)
+        return [BYTES, *(tokenizer_name(design, check_size(DESIGNS[design][0], size)) for design, size in designs)]
+
+    def restricted(self, languages: Collection[str]) -> "Study":
+        """The part of this study that concerns these languages."""
+        for language in languages:
+            require_known("language of this study", language, self.languages)
+
+        def among(listed: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(language for language in listed if language in languages)
+
+        def narrowed(section: Settings | None, field: str) -> Settings | None:
+            kept = section and among(getattr(section, field))
+            return section.model_copy(update={field: kept}) if section and kept else None
+
+        has_domain = self.adaptation and self.adaptation.domain_language in languages
+        return self.model_copy(
+            update={
+                "languages": among(self.languages),
+                "model_languages": among(self.modelled),
+                "adaptation": self.adaptation if has_domain else None,
+                "morphology": narrowed(self.morphology, "lexicon_languages"),
+                "timtc": self.timtc and "en" in languages,
+                "deep": narrowed(self.deep, "deep_languages"),
+            }
+        )
 
 
 _SECTIONS: dict[str, type[Settings]] = {
     "recipe": Recipe,
     "adaptation": Adaptation,
     "morphology": Morphology,
+    "deep": Deep,
     "masked_recipe": Recipe,
+    "deep_recipe": Recipe,
 }
-PARAMETERS = [*Study.model_fields, *Recipe.model_fields, *Adaptation.model_fields, *Morphology.model_fields]
+PARAMETERS = list(dict.fromkeys(chain(Study.model_fields, *(section.model_fields for section in _SECTIONS.values()))))
 
 
 def _section_of(parameter: str) -> str | None:
@@ -187,7 +271,8 @@ def _validated(content: dict[str, Any], origin: str) -> Study:
 
 def _explained(problem: Mapping[str, Any]) -> str:
     place = [part for part in problem["loc"] if isinstance(part, str)]
-    fields = (_SECTIONS[place[-2]] if len(place) > 1 else Study).model_fields
+    place = [part for part in place if "[" not in part and "constrained" not in part]  # a union's members
+    fields = (_SECTIONS.get(place[-2], Study) if len(place) > 1 else Study).model_fields
     if problem["type"] == "extra_forbidden":
         if place[-1] in PARAMETERS:
             section = _section_of(place[-1])

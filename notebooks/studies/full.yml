@@ -20,15 +20,22 @@ general_sources:
   ]
 domain_sources: [legal-sr]
 
-designs:
-  - bpe-words
-  - bpe-cross_space
-  - unigram-words
-  - unigram-space_digit
-  - wordpiece-space_digit
-  - wordpiece-cross_space
-sizes: [2048, 4096, 8192]
-tokenizer_bytes: 3_000_000
+# Five designs and a control in each language, with every algorithm and every pre-tokenizer among them.
+# unigram-cross_space and wordpiece-words are held back from en, fi, fa and th, on which the forecast is designed.
+designs: [bpe-words, bpe-space_digit, unigram-space_digit, unigram-cross_space, wordpiece-words, control-cross_space]
+designs_by_language:
+  en: [bpe-words, bpe-cross_space, unigram-words, unigram-space_digit, wordpiece-space_digit, control-cross_space]
+  fi: [bpe-words, bpe-space_digit, unigram-words, morph-words, wordpiece-cross_space, control-cross_space]
+  fa: [bpe-words, bpe-cross_space, unigram-space_digit, wordpiece-space_digit, wordpiece-cross_space, control-cross_space]
+  th: [bpe-words, bpe-space_digit, bpe-cross_space, unigram-words, wordpiece-space_digit, control-cross_space]
+  hu: [bpe-words, bpe-space_digit, unigram-cross_space, morph-words, wordpiece-words, control-cross_space]
+  et: [bpe-words, unigram-cross_space, morph-words, wordpiece-words, wordpiece-space_digit, control-cross_space]
+  tr: [bpe-words, bpe-cross_space, unigram-cross_space, wordpiece-words, wordpiece-space_digit, control-cross_space]
+  ur: [bpe-words, bpe-cross_space, unigram-cross_space, wordpiece-words, wordpiece-space_digit, control-cross_space]
+  zh: [bpe-words, unigram-space_digit, unigram-cross_space, wordpiece-words, wordpiece-cross_space, control-cross_space]
+  vi: [bpe-words, bpe-space_digit, unigram-cross_space, wordpiece-words, wordpiece-cross_space, control-cross_space]
+sizes: [1536, 4096, 10_240]
+tokenizer_bytes: 2_000_000
 
 reference_tokenizers:
   - openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e
@@ -36,6 +43,7 @@ reference_tokenizers:
   - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
 metric_bytes: 1_000_000
 pinned_data: true
+timtc: true
 
 adaptation:
   domain_language: sr
@@ -75,9 +83,32 @@ morphology:
 
 # The other nine are the blind test of the forecast, and get no causal model until it is committed.
 model_languages: [en, fi, fa, th]
-model_bytes: 1_500_000
-recipe:
-  steps: 2000
+model_bytes: 1_200_000
+recipe: {rotary_base: 300, windows_per_step: 32, steps: 1500, weight_decay: 0.11}
 replicated: [bpe-words-4096]
 
+# Eight times the operations.
+deep:
+  deep_languages: [en]
+  deep_tokenizers:
+    [
+      bpe-words-1536, bpe-words-4096, bpe-words-10240,
+      bpe-cross_space-1536, bpe-cross_space-4096, bpe-cross_space-10240,
+      unigram-words-1536, unigram-words-4096, unigram-words-10240,
+      wordpiece-space_digit-1536, wordpiece-space_digit-4096, wordpiece-space_digit-10240,
+    ]
+  deep_bytes: 4_000_000
+  deep_recipe:
+    width: 160
+    layers: 3
+    heads: 5
+    feed_forward_width: 320
+    rotary_base: 300
+    windows_per_step: 48
+    steps: 3250
+    trunk_rate: 0.009
+    embedding_rate: 0.015
+    weight_decay: 0.09
+
 evaluation_bytes: 200_000
+task_items: 600

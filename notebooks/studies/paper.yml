@@ -1,4 +1,4 @@
-# The papers' sizes of text and vocabulary, streamed from the Hub. It needs a large machine, and has not been run.
+# The papers' sizes of text and vocabulary, streamed from the Hub. It needs GPUs, and has not been run whole.
 seed: 0
 
 languages: [en, sr, fi, hu, et, tr, it, fa, zh, th, ur, am, vi]
@@ -9,7 +9,7 @@ general_sources:
     fineweb-fa, fineweb-zh, fineweb-th, fineweb-ur, fineweb-am, fineweb-vi,
   ]
 domain_sources: [legal-sr]
-source_bytes: 2_000_000_000
+source_bytes: 4_000_000_000
 
 designs: [bpe-words, unigram-words]
 sizes: [8192, 32_768, 65_536, 131_072]
@@ -21,6 +21,7 @@ reference_tokenizers:
   - FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
 metric_bytes: 50_000_000
 pinned_data: true
+timtc: true
 
 adaptation:
   domain_language: sr
@@ -48,19 +49,36 @@ morphology:
 
 # The other nine are the blind test of the forecast, and get no causal model until it is committed.
 model_languages: [en, fi, fa, th]
-model_bytes: 500_000_000
-recipe:
+precision: bfloat16
+processes: auto
+checkpoint_steps: 500
+
+# About 130M parameters at 32,768 entries, and a billion tokens. The rates are usual ones, and were not tuned.
+model_bytes: 1_000_000_000
+recipe: &recipe
   width: 768
-  layers: 12
+  layers: 14
   heads: 12
-  feed_forward_width: 2048
+  feed_forward_width: 2304
   rotary_base: 10_000
   context: 1024
   context_unit: tokens
-  windows_per_step: 32
-  steps: 8000
+  windows_per_step: 256
+  windows_at_once: 16
+  steps: 4000
+  warmup_steps: 100
+  trunk_rate: 0.01
+  newton_schulz_steps: 5
   embedding_deviation: 0.03
   embedding_rate: 0.004
 replicated: [bpe-words-32768]
 
+# About 350M.
+deep:
+  deep_languages: [en, fi, fa, th]
+  deep_tokenizers: [bpe-words-8192, bpe-words-32768, bpe-words-131072, unigram-words-8192, unigram-words-32768, unigram-words-131072]
+  deep_bytes: 1_200_000_000
+  deep_recipe: {<<: *recipe, width: 1024, layers: 24, heads: 16, feed_forward_width: 2880, windows_at_once: 8, steps: 6000}
+
 evaluation_bytes: 5_000_000
+task_items: 100_000

@@ -68,3 +68,4 @@ replicated: [bpe-words-1500, unigram-space_digit-750]
 extra_seeds: 2
 
 evaluation_bytes: 100_000
+task_items: 400

@@ -43,6 +43,10 @@ def write_folder(folder: Path, files: Files) -> None:
             (draft / name).write_bytes(content)
 
 
+def read_folder(folder: Path) -> Files:
+    return {file.name: file.read_bytes() for file in sorted(folder.glob("[!.]*"))}
+
+
 def copy(source: Path, target: Path) -> None:
     """Replace `target` with a copy of a file or folder."""
     with replacing(target) as draft:

@@ -1,5 +1,6 @@
 """Result tables. Each notebook writes its own part of a table, and one step joins the parts."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,21 @@ def read_csv(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
 
+def _read_cells(path: Path) -> pd.DataFrame:
+    """As text, so that no number changes form when it is written again."""
+    return pd.read_csv(path, dtype=str, na_filter=False)
+
+
+def keep_other_languages(path: Path, earlier: Path, languages: Collection[str]) -> None:
+    """Give a table that was made for some languages the earlier table's rows for the others."""
+    new, old = _read_cells(path), _read_cells(earlier)
+    if "language" in new and "language" in old:
+        kept = old[~old["language"].isin(list(languages))]
+        order = {name: rank for rank, name in enumerate(dict.fromkeys([*old["language"], *new["language"]]))}
+        rows = pd.concat([new[~new["language"].isin(kept["language"])], kept])
+        write_csv(path, rows.sort_values("language", key=lambda names: names.map(order), kind="stable"))
+
+
 @dataclass(frozen=True)
 class Tables:
     folder: Path
@@ -40,10 +56,10 @@ class Tables:
         write_csv(self.part(name, notebook), table)
 
     def join(self) -> None:
-        """Write each table whole, as `<name>.csv`. Cells are copied as text, so no number changes form."""
+        """Write each table whole, as `<name>.csv`."""
         for folder in self.folder.glob("parts/[!.]*"):
             whole = self.folder / f"{folder.name}.csv"
-            if parts := [pd.read_csv(part, dtype=str, na_filter=False) for part in sorted(folder.glob("*.csv"))]:
+            if parts := [_read_cells(part) for part in sorted(folder.glob("*.csv"))]:
                 write_csv(whole, pd.concat(parts))
             else:
                 whole.unlink(missing_ok=True)

@@ -51,7 +51,7 @@ def _build(codes: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 @njit(cache=True, nogil=True)
-def _child(children: np.ndarray, letters: np.ndarray, node: int, letter: int) -> int:
+def child(children: np.ndarray, letters: np.ndarray, node: int, letter: int) -> int:
     """0, the root, if there is none. The end of a word is no node's letter."""
     low, high = children[node], children[node + 1]
     while high - low > 1:
@@ -71,14 +71,14 @@ def count_support(trie: Trie, codes: np.ndarray, bounds: np.ndarray) -> tuple[np
     seen = np.zeros((words.max() + 1, 3), np.int32)
     for word in range(len(bounds) - 1):
         for start in range(bounds[word], bounds[word + 1] - 1):
-            node, stop = _child(children, letters, 0, codes[start]), start + 1
+            node, stop = child(children, letters, 0, codes[start]), start + 1
             while node:
                 found = words[node]
                 if found >= 0 and seen[found, 2] <= start:
                     seen[found, 0] += 1
                     seen[found, 1] += 1 if seen[found, 2] <= bounds[word] else 0
                     seen[found, 2] = stop
-                node, stop = _child(children, letters, node, codes[stop]), stop + 1
+                node, stop = child(children, letters, node, codes[stop]), stop + 1
     return seen[:, 0], seen[:, 1]
 
 
@@ -96,11 +96,11 @@ def best_splits(
         first, last = bounds[word], bounds[word + 1] - 1
         sums[first] = 0.0
         for start in range(first, last):
-            node, stop = _child(children, letters, 0, codes[start]) if sums[start] >= 0 else 0, start + 1
+            node, stop = child(children, letters, 0, codes[start]) if sums[start] >= 0 else 0, start + 1
             while node:
                 piece = words[node]
                 fits = piece != word and (not two_pieces_only[word] or start == first or stop == last)
                 if piece >= 0 and fits and scores[piece] >= 0 and sums[start] + scores[piece] > sums[stop]:
                     sums[stop], starts[stop] = sums[start] + scores[piece], start
-                node, stop = _child(children, letters, node, codes[stop]), stop + 1
+                node, stop = child(children, letters, node, codes[stop]), stop + 1
     return sums[bounds[1:] - 1], starts

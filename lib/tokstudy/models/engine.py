@@ -2,7 +2,6 @@
 
 from typing import Protocol
 
-import numpy as np
 import torch
 
 from tokstudy.models.fused import FusedEngine
@@ -11,9 +10,6 @@ from tokstudy.models.stream import Batch
 
 
 class Engine(Protocol):
-    def nats(self, batch: Batch, scored: np.ndarray) -> np.ndarray:
-        """The loss of each target that the mask `scored` selects."""
-
     def backward(self, batch: Batch, scale: float) -> float:
         """Return the summed loss in nats, and give the weights the gradient of `scale` times that."""
 

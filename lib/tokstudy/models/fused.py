@@ -48,14 +48,9 @@ class FusedEngine:
         self.cosines, self.sines = (np.array([np.cos(angles), np.sin(angles)]) * head_size**-0.25).astype(np.float32)
         self.gradient = Llama.zeros(model.config)
 
-    def nats(self, batch: Batch, scored: np.ndarray) -> np.ndarray:
-        """The loss of the targets that `scored` selects."""
-        final, _ = self._forward(batch, *self._rounded_trunk())
-        hidden, targets = final.out[torch.from_numpy(np.flatnonzero(scored))], batch.targets[scored]
-        nats, output_layer = np.empty(len(targets), np.float32), self.model.embedding.to(self.dtype)
-        for rows in self._logit_rows(len(hidden)):
-            kernels.cross_entropy(_array(hidden[rows] @ output_layer.T), targets[rows], 1.0, nats[rows])
-        return nats
+    def states(self, batch: Batch) -> Tensor:
+        """What the output layer reads after each input."""
+        return self._forward(batch, *self._rounded_trunk())[0].out[: len(batch.inputs)]
 
     def backward(self, batch: Batch, scale: float) -> float:
         """Return the summed loss in nats, and give the weights the gradient of `scale` times that."""
@@ -113,7 +108,7 @@ class FusedEngine:
         # The kernels check no bounds.
         if np.diff(batch.bounds).max(initial=0) > len(self.cosines):
             raise ValueError(f"a window is longer than the model's {len(self.cosines)} positions")
-        if batch.targets.max(initial=0) >= len(self.model.embedding):
+        if max(batch.inputs.max(initial=0), batch.targets.max(initial=0)) >= len(self.model.embedding):
             raise ValueError(f"a token is not among the model's {len(self.model.embedding)} entries")
         inputs = np.concatenate([batch.inputs, np.zeros(-len(batch.inputs) % ROW_MULTIPLE, np.int64)])
         residual = self.model.embedding.numpy().take(inputs, axis=0)

@@ -91,9 +91,9 @@ class Llama:
     def named_weights(self) -> dict[str, Tensor]:
         """Views of the stacks."""
         named = {"model.embed_tokens.weight": self.embedding, "model.norm.weight": self.gains[-1]}
-        for layer in range(len(self.attention)):
-            gate, up, down = self.feed_forward[layer]
-            parts = {f"self_attn.{part}_proj": self.attention[layer, index] for index, part in enumerate("qkvo")}
+        # Unbound, not indexed: autograd would make a gradient of the whole stack for each index.
+        for layer, (attention, (gate, up, down)) in enumerate(zip(self.attention, self.feed_forward, strict=True)):
+            parts = {f"self_attn.{part}_proj": weight for part, weight in zip("qkvo", attention, strict=True)}
             parts |= {"mlp.gate_proj": gate, "mlp.up_proj": up, "mlp.down_proj": down.T}
             parts["input_layernorm"], parts["post_attention_layernorm"] = self.gains[2 * layer : 2 * layer + 2]
             named |= {f"model.layers.{layer}.{part}.weight": weight for part, weight in parts.items()}

@@ -14,10 +14,10 @@ from transformers.utils import logging
 
 from tokstudy.core.arrays import bounds_of, ranges
 from tokstudy.core.files import Files
+from tokstudy.models.descent import Descent, Weights
 from tokstudy.models.hardware import Hardware
 from tokstudy.models.recipe import Recipe
 from tokstudy.models.stream import Batch, Stream, training_batches
-from tokstudy.models.training import Weights, descend
 from tokstudy.text.corpus import Corpus
 from tokstudy.text.units import spaced_words
 from tokstudy.tokenizers.encoding import encode_distinct
@@ -43,9 +43,9 @@ class Words:
     def of(cls, tokenizer: Tokenizer, corpus: Corpus) -> "Words":
         """Every word follows a space, also the first of a text. The few overlong ones are left out."""
         words = spaced_words(corpus.mapped(" {}".format))
-        n_bytes = pc.binary_length(words.distinct).to_numpy()[words.sequence]
-        kept = n_bytes <= MAX_WORD_BYTES
-        stream = Stream(words.sequence[kept], n_bytes[kept].cumsum(), np.array([0, kept.sum()]), len(words.distinct))
+        n_bytes = pc.binary_length(words.distinct).to_numpy()
+        kept = n_bytes[words.sequence] <= MAX_WORD_BYTES
+        stream = Stream(words.sequence[kept], n_bytes, np.array([0, kept.sum()]))
         documents = np.repeat(np.array(corpus.documents, object), np.diff(words.bounds))[kept]
         return cls(stream, encode_distinct(tokenizer, words.distinct), documents)
 
@@ -99,8 +99,9 @@ def train_masked(words: Words, vocab_size: int, recipe: Recipe, hardware: Hardwa
         embeddings=[weight for name, weight in named.items() if weight.ndim == 2 and "embeddings" in name],
         gains=[weight for weight in named.values() if weight.ndim == 1],
     )
-    for _ in descend(weights, backward, training_batches(words.stream, recipe, seed), recipe, hardware.dtype):
-        pass
+    descent = Descent(weights, backward, recipe, hardware.dtype)
+    for batch in training_batches(words.stream, recipe, seed):
+        descent.step(batch)
     return model.eval()
 
 

@@ -17,6 +17,7 @@ class Recipe(Settings):
     context: int = Field(default=128, ge=8, le=65536)
     context_unit: Literal["bytes", "tokens"] = "bytes"
     windows_per_step: int = Field(default=24, ge=1, le=65536)
+    windows_at_once: int | None = Field(default=None, ge=1)
     steps: int = Field(default=800, ge=1)
 
     trunk_rate: float = Field(default=0.013, gt=0)
@@ -33,6 +34,12 @@ class Recipe(Settings):
         if self.width % (2 * self.heads):
             raise ValueError(f"width ({self.width}) must be a multiple of twice the heads ({self.heads})")
         return self
+
+    def for_premium(self, premium: float) -> "Recipe":
+        """For a language that takes `premium` times the bytes of English, so that a window says as much."""
+        return self.model_copy(
+            update={"context": round(self.context * (premium if self.context_unit == "bytes" else 1))}
+        )
 
     def rate_factor(self, step: int) -> float:
         """A linear warm-up, a plateau, then a linear decay to zero over the last `decay_share` of the steps."""

@@ -1,17 +1,16 @@
 """Text as one stream of tokens, cut into windows that hold the same bytes whatever the tokenizer."""
 
+import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import chain, count, islice
 
 import numpy as np
 
 from tokstudy.core.arrays import bounds_of, ranges
+from tokstudy.core.files import Files
 from tokstudy.models.recipe import Recipe
-from tokstudy.text.corpus import Corpus
-from tokstudy.tokenizers.encoding import encode_corpus
-from tokstudy.tokenizers.protocol import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,24 @@ class Batch:
     inputs: np.ndarray
     targets: np.ndarray
     bounds: np.ndarray
-    n_bytes: int
+    window_bytes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.window_bytes)
+
+    def __getitem__(self, windows: slice) -> "Batch":
+        start, stop, _ = windows.indices(len(self))
+        bounds = self.bounds[start : stop + 1]
+        tokens = slice(bounds[0], bounds[-1])
+        return Batch(self.inputs[tokens], self.targets[tokens], bounds - bounds[0], self.window_bytes[windows])
+
+    def padded(self, multiple: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs with a row for each window, and a mask of them. Causal attention never sees what follows."""
+        lengths = np.diff(self.bounds)
+        is_input = np.arange(lengths.max() + -lengths.max() % multiple) < lengths[:, None]
+        rows = np.zeros(is_input.shape, np.int64)
+        rows[is_input] = self.inputs
+        return rows, is_input
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -35,10 +51,29 @@ class Stream:
     """Texts end to end, each after a start token, which counts as the one byte of a line break."""
 
     ids: np.ndarray
-    byte_ends: np.ndarray
+    entry_bytes: np.ndarray
+    """By id, how many bytes an entry stands for."""
     text_bounds: np.ndarray
     """Text i, with its start token first, is `ids[text_bounds[i]:text_bounds[i + 1]]`."""
-    vocab_size: int
+
+    @classmethod
+    def from_files(cls, files: Files) -> "Stream":
+        return cls(**{name.removesuffix(".npy"): np.load(io.BytesIO(content)) for name, content in files.items()})
+
+    def files(self) -> Files:
+        def saved(array: np.ndarray) -> bytes:
+            np.save(buffer := io.BytesIO(), array)
+            return buffer.getvalue()
+
+        return {f"{field.name}.npy": saved(getattr(self, field.name)) for field in fields(self)}
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self.entry_bytes)
+
+    @cached_property
+    def byte_ends(self) -> np.ndarray:
+        return np.cumsum(self.entry_bytes[self.ids])
 
     @property
     def start_id(self) -> int:
@@ -52,38 +87,14 @@ class Stream:
         """Window i predicts the tokens from `first[i]` up to `stop[i]`, each from those before it."""
         lengths = stop - first
         places = ranges(first, lengths)
-        n_bytes = int((self.byte_ends[stop - 1] - self.byte_ends[first - 1]).sum())
-        return Batch(self.ids[places - 1], self.ids[places], bounds_of(lengths[lengths > 0]), n_bytes)
+        inputs, targets = self.ids[places - 1].astype(np.int64), self.ids[places].astype(np.int64)
+        n_bytes = self.byte_ends[stop - 1] - self.byte_ends[first - 1]
+        return Batch(inputs, targets, bounds_of(lengths[lengths > 0]), n_bytes[lengths > 0])
 
     def sum_by_text(self, values: np.ndarray) -> np.ndarray:
         """Totals of one value for each token that is not a start token."""
         n_tokens = np.diff(self.text_bounds) - 1
         return np.bincount(np.repeat(np.arange(len(n_tokens)), n_tokens), values, len(n_tokens))
-
-
-def _start_id(tokenizer: Tokenizer) -> int:
-    """The token that begins a text: the first special one."""
-    candidates = tokenizer.special_ids - {tokenizer.unknown_id}
-    if not candidates:
-        raise ValueError(f"{tokenizer.name} has no special token with which to start a text")
-    return min(candidates)
-
-
-def to_stream(tokenizer: Tokenizer, corpus: Corpus) -> Stream:
-    """Refuses a tokenizer that loses any of this text: it would be given an easier task."""
-    tokens = encode_corpus(tokenizer, corpus)
-    surfaces = np.array(tokenizer.surfaces, object)
-    for index, text in enumerate(corpus):
-        if b"".join(surfaces[tokens[index]].tolist()) != text.encode():
-            raise ValueError(
-                f"{tokenizer.name} does not keep text {index} of {corpus} exactly, "
-                "so its bits per byte would not be comparable; use a lossless tokenizer"
-            )
-    start = _start_id(tokenizer)
-    ids = np.insert(tokens.ids, tokens.bounds[:-1], start).astype(np.int64)
-    n_bytes = np.array([len(surface) for surface in surfaces])
-    n_bytes[start] = 1
-    return Stream(ids, np.cumsum(n_bytes[ids]), tokens.bounds + np.arange(len(tokens.bounds)), len(surfaces))
 
 
 def training_batches(stream: Stream, recipe: Recipe, seed: int) -> Iterator[Batch]:
@@ -101,20 +112,3 @@ def training_batches(stream: Stream, recipe: Recipe, seed: int) -> Iterator[Batc
     for _ in range(recipe.steps):
         starts = np.fromiter(islice(window_starts, recipe.windows_per_step), np.int64)
         yield stream.batch(*np.searchsorted(ends, [starts, starts + context], side="right"))
-
-
-def scoring_windows(stream: Stream, context: int, unit: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Windows that overlap by half within each text, as token places: (first, first scored, stop).
-
-    Every token but the start tokens is scored exactly once, after the text's start or half a context.
-    """
-    ends, stride = stream.ends(unit), context // 2
-    text_starts, text_ends = ends[stream.text_bounds[:-1]], ends[stream.text_bounds[1:] - 1]
-    n_windows = 1 + np.ceil((text_ends - text_starts - context).clip(0) / stride).astype(np.int64)
-    rank = ranges(np.zeros_like(n_windows), n_windows)
-    starts = np.repeat(text_starts, n_windows) + rank * stride
-    scored_starts = np.where(rank == 0, starts, starts + context - stride)
-    stops = np.minimum(starts + context, np.repeat(text_ends, n_windows))
-    first, first_scored, stop = np.searchsorted(ends, [starts, scored_starts, stops], side="right")
-    scores_something = stop > first_scored
-    return first[scores_something], first_scored[scores_something], stop[scores_something]

@@ -1,97 +1,81 @@
-"""Training a model: Muon on the trunk's matrices, AdamW on the embedding and the norms."""
+"""Training a Llama, at one go or from checkpoint to checkpoint. Both give the same weights."""
 
-import math
+import io
+import json
 import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from itertools import islice
 
-import numpy as np
+import pandas as pd
 import torch
 
+from tokstudy.core.cache import CHECKPOINT
+from tokstudy.core.files import Files
+from tokstudy.models.descent import Descent, Weights
 from tokstudy.models.engine import engine_for
 from tokstudy.models.hardware import Hardware
 from tokstudy.models.llama import Llama
-from tokstudy.models.muon import Muon
 from tokstudy.models.recipe import Recipe
-from tokstudy.models.stream import Batch, Stream, training_batches
+from tokstudy.models.stream import Stream, training_batches
 
 
-@dataclass(frozen=True)
-class History:
-    """What each step saw, and its loss."""
+class Training:
+    """A model on its way through a recipe. `seed` draws its first weights and orders the text."""
 
-    bits: np.ndarray
-    n_bytes: np.ndarray
-    n_tokens: np.ndarray
-    flops: int
-    seconds: float
+    def __init__(self, stream: Stream, recipe: Recipe, hardware: Hardware, seed: int) -> None:
+        self.stream, self.recipe, self.hardware, self.seed = stream, recipe, hardware, seed
+        self.model = model = Llama.initial(recipe, stream.vocab_size, stream.start_id, seed).to(hardware.device)
+        weights = Weights([model.attention, model.feed_forward], [model.embedding], [model.gains])
+        self._descent = Descent(weights, engine_for(model, hardware.dtype).backward, recipe, hardware.dtype)
+        self._steps: list[tuple[float, int, int, int]] = []
+        self.seconds = 0.0
 
+    def advance(self, n_steps: int | None = None) -> "Training":
+        """Take that many more steps, or all that are left."""
+        started = time.perf_counter()
+        left = islice(training_batches(self.stream, self.recipe, self.seed), len(self._steps), None)
+        for batch in islice(left, n_steps):
+            flops = self.model.training_flops(len(batch.targets), int((batch.positions + 1).sum()))
+            self._steps.append((self._descent.step(batch), int(batch.window_bytes.sum()), len(batch.targets), flops))
+        self.seconds += time.perf_counter() - started
+        return self
 
-@dataclass(frozen=True)
-class Weights:
-    """A model's weights, by how they are optimised."""
+    @property
+    def history(self) -> pd.DataFrame:
+        """The loss of each step, and what it saw."""
+        return pd.DataFrame(self._steps, columns=["bits", "n_bytes", "n_tokens", "flops"])
 
-    matrices: list[torch.Tensor]
-    embeddings: list[torch.Tensor]
-    gains: list[torch.Tensor]
-    """The norms, and any biases."""
+    def resume(self, checkpoint: bytes) -> None:
+        descent, self._steps, self.seconds = torch.load(io.BytesIO(checkpoint), "cpu", weights_only=True)
+        self._descent.restore(descent)
 
-
-def descend(
-    weights: Weights,
-    backward: Callable[[Batch, float], float],
-    batches: Iterable[Batch],
-    recipe: Recipe,
-    dtype: torch.dtype,
-) -> Iterator[tuple[Batch, float]]:
-    """The training loop of every model. Yields each batch with its loss in bits, once its step is taken."""
-    optimisers = _optimisers(weights, recipe, dtype)
-    peak_rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
-    # A constant, so that every byte weighs the same whatever it is tokenized into.
-    scale = 1 / (recipe.windows_per_step * recipe.context)
-    for step, batch in enumerate(batches):
-        nats = backward(batch, scale)
-        if not math.isfinite(nats):
-            raise FloatingPointError(f"the loss is {nats} at step {step}; lower trunk_rate or embedding_rate")
-        for group, rate in peak_rates:
-            group["lr"] = rate * recipe.rate_factor(step)
-        for optimiser in optimisers:
-            optimiser.step()
-        yield batch, nats / math.log(2)
-
-
-def train(model: Llama, stream: Stream, recipe: Recipe, dtype: torch.dtype, seed: int) -> History:
-    """Train `model` in place, on the device that holds it. `seed` orders the text."""
-    weights = Weights([model.attention, model.feed_forward], [model.embedding], [model.gains])
-    descent = descend(weights, engine_for(model, dtype).backward, training_batches(stream, recipe, seed), recipe, dtype)
-    started = time.perf_counter()
-    steps = [(bits, batch.n_bytes, len(batch.targets), (batch.positions + 1).sum()) for batch, bits in descent]
-    bits, n_bytes, n_tokens, n_attended_pairs = map(np.array, zip(*steps, strict=True))
-    flops = model.training_flops(int(n_tokens.sum()), int(n_attended_pairs.sum()))
-    return History(bits, n_bytes, n_tokens, flops, time.perf_counter() - started)
-
-
-def train_new(stream: Stream, recipe: Recipe, hardware: Hardware, seed: int) -> tuple[Llama, History]:
-    model = Llama.initial(recipe, stream.vocab_size, stream.start_id, seed).to(hardware.device)
-    return model, train(model, stream, recipe, hardware.dtype, seed)
+    def files(self) -> Files:
+        """A checkpoint or, at the end, what `transformers` loads with a record of the training."""
+        if len(self._steps) < self.recipe.steps:
+            torch.save((self._descent.state(), self._steps, self.seconds), saved := io.BytesIO())
+            return {CHECKPOINT: saved.getvalue()}
+        history = self.history
+        record = {
+            "seed": self.seed,
+            **self.hardware.model_dump(),
+            "parameters": self.model.n_parameters,
+            "trunk_parameters": self.model.n_trunk_parameters,
+            "train_flops": float(history["flops"].astype(float).sum()),  # past 2**63 at the papers' sizes
+            "train_bytes": int(history["n_bytes"].sum()),
+            "train_tokens": int(history["n_tokens"].sum()),
+            "seconds": self.seconds,
+            "recipe": self.recipe.model_dump(),
+        }
+        return {
+            **self.model.files(),
+            "history.csv": history.to_csv(index=False).encode(),
+            "training.json": json.dumps(record, indent=2).encode(),
+        }
 
 
-def _optimisers(weights: Weights, recipe: Recipe, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
-    muon = Muon(
-        weights.matrices,
-        lr=recipe.trunk_rate,
-        momentum=recipe.trunk_momentum,
-        weight_decay=recipe.weight_decay,
-        steps=recipe.newton_schulz_steps,
-        dtype=dtype,
-    )
-    gains: dict[str, Any] = {"params": weights.gains, "lr": recipe.embedding_rate / 3, "weight_decay": 0}
-    adamw = torch.optim.AdamW(
-        [{"params": weights.embeddings}, gains],
-        lr=recipe.embedding_rate,
-        betas=(0.0, 0.99),  # momentum made the embedding learn more slowly
-        weight_decay=recipe.weight_decay,
-        fused=True,
-    )
-    return [muon, adamw]
+def train_stretch(
+    stream: Files, recipe: Recipe, hardware: Hardware, seed: int, unfinished: Files | None, n_steps: int | None
+) -> Training:
+    training = Training(Stream.from_files(stream), recipe, hardware, seed)
+    if unfinished:
+        training.resume(unfinished[CHECKPOINT])
+    return training.advance(n_steps)

@@ -5,7 +5,7 @@ import sys
 
 from tokstudy.core.files import remove
 from tokstudy.pipeline.planning import clear, plan
-from tokstudy.pipeline.publishing import publish
+from tokstudy.pipeline.publishing import publish, reuse
 from tokstudy.project import Outputs, Project
 
 
@@ -35,6 +35,10 @@ def _data() -> None:
     print(f"{len(fetch(all_pins()))} files are in {download_folder()}, each with the right hash")
 
 
+def _listed(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tokstudy", description="The steps behind `make`; see `make help`.")
     commands = parser.add_subparsers(required=True)
@@ -44,14 +48,14 @@ def _parser() -> argparse.ArgumentParser:
         ("execute", _execute, "execute one notebook"),
         ("site", _site, "join the tables and render the executed notebooks"),
         ("publish", publish, "copy the results to outputs/published"),
+        ("reuse", reuse, "start from the published results"),
         ("clean", _clean, "delete a study's outputs and its cache"),
     ):
         added[name] = commands.add_parser(name, help=summary)
         added[name].add_argument("study")
         added[name].set_defaults(action=action)
-    added["plan"].add_argument(
-        "--notebooks", dest="wanted", type=lambda text: text.replace(",", " ").split(), default=[]
-    )
+    added["plan"].add_argument("--notebooks", dest="wanted", type=_listed, default=[])
+    added["plan"].add_argument("--languages", type=_listed, default=[])
     added["plan"].add_argument("--variables", type=str.split, default=[])
     added["plan"].add_argument("--whole", action="store_true")
     added["execute"].add_argument("notebook")

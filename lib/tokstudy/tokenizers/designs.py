@@ -2,9 +2,9 @@
 
 from tokstudy.tokenizers.pretokenizers import PATTERNS, PRETOKENIZERS
 
-ALGORITHMS = ("bpe", "unigram", "wordpiece", "morph")
+ALGORITHMS = ("bpe", "unigram", "wordpiece", "morph", "control")
 BYTES = "bytes"
-CUTS = {"bpe": [*PRETOKENIZERS], "unigram": [*PATTERNS], "wordpiece": [*PATTERNS], "morph": ["words"]}
+CUTS = {algorithm: [*PATTERNS] for algorithm in ALGORITHMS} | {"bpe": [*PRETOKENIZERS], "morph": ["words"]}
 DESIGNS = {
     f"{algorithm}-{cut}": (algorithm, cut) for algorithm in ALGORITHMS for cut in CUTS[algorithm] if cut in PATTERNS
 }
@@ -12,7 +12,7 @@ NESTED = ("bpe", "wordpiece")
 """Algorithms whose smaller vocabularies are the first entries of a larger one."""
 
 # The start token and 256 bytes; WordPiece holds each byte twice, as a start and as a continuation.
-SMALLEST_SIZE = {"bpe": 257, "unigram": 257, "wordpiece": 513, "morph": 257}
+SMALLEST_SIZE = dict.fromkeys(ALGORITHMS, 257) | {"wordpiece": 513}
 LARGEST_SIZE = 2_000_000
 
 

@@ -29,6 +29,10 @@ def read_file(name: str, file: Path, pattern: str | None = None) -> Tokenizer:
     match file.suffix.lower():
         case ".json":
             return HuggingFaceTokenizer.from_json(name, _text(file))
+        case ".vocab" if Path(file.stem).suffix:
+            from tokstudy.tokenizers.segmenters import SegmentingTokenizer
+
+            return SegmentingTokenizer(name, _text(file), Path(file.stem).suffix[1:])
         case ".txt":
             return _read_wordpiece(name, file)
     from tokstudy.tokenizers.sentencepiece_model import SentencePieceTokenizer

@@ -13,10 +13,10 @@ from tokstudy.tokenizers.huggingface import HuggingFaceTokenizer
 from tokstudy.tokenizers.protocol import Tokenizer
 
 FILE_NAME = "tokenizer.json"
-OTHER_FILES = ["*.tiktoken", "*.model", "*merges.txt", "*vocab.txt"]
+OTHER_FILES = ["*.tiktoken", "*.model", "*merges.txt", "*vocab.txt", "tokenizer.*.vocab"]
 CONFIGURATIONS = ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"]
 MAX_BYTES = 500 * 10**6
-_FILE_SUFFIXES = {".json", ".txt", ".model", ".tiktoken"}
+_FILE_SUFFIXES = {".json", ".txt", ".model", ".tiktoken", ".vocab"}
 _COMMON_STEMS = {"tokenizer", "vocab", "merges", "spiece", "sentencepiece.bpe"}
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(?P<revision>[\w./-]+))?", re.ASCII)
 

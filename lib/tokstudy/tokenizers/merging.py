@@ -23,6 +23,18 @@ def learn_merges(
     return [(left, right) for left, right in _merge(places, *arguments, first_id, n_merges, min_frequency).tolist()]
 
 
+def shuffled_merges(merges: list[tuple[int, int]], first_id: int, n_kept: int, spread: float) -> list[tuple[int, int]]:
+    """Some of the merges in a new order, by their ranks times log-normal noise. A merge still follows its parts."""
+    noise = np.random.default_rng(0).lognormal(0, spread, len(merges))
+    turns = [0.0] * first_id
+    for rank, (left, right) in enumerate(merges):
+        turns.append(max((rank + 1) * noise[rank], turns[left], turns[right]))
+    order = np.argsort(turns, kind="stable")
+    new_ids = np.argsort(order).tolist()
+    kept = (merges[index - first_id] for index in order[first_id : first_id + n_kept])
+    return [(new_ids[left], new_ids[right]) for left, right in kept]
+
+
 _PAIR, _NEXT, _PREVIOUS, _SEQUENCE = range(4)
 _LEFT, _RIGHT, _COUNT, _FIRST, _LAST = range(5)
 _PLACE, _LINK = range(2)

@@ -19,7 +19,7 @@ from tokstudy.text.reading import CorpusSource, read_corpus
 from tokstudy.tokenizers.alphabet import ALPHABET, BYTE_OF, byte_level_entry
 from tokstudy.tokenizers.designs import ALGORITHMS, BYTES, CUTS, NESTED, SMALLEST_SIZE, check_size, tokenizer_name
 from tokstudy.tokenizers.huggingface import ROBERTA_TOKENS, START_TOKEN, HuggingFaceTokenizer
-from tokstudy.tokenizers.merging import learn_merges
+from tokstudy.tokenizers.merging import learn_merges, shuffled_merges
 from tokstudy.tokenizers.morphs import MorphCounts
 from tokstudy.tokenizers.pretokenizers import MAX_RUN, PATTERNS, byte_level
 from tokstudy.tokenizers.pretokens import Pretokens
@@ -28,6 +28,7 @@ from tokstudy.tokenizers.pretokens import Pretokens
 CONTINUATION = "‿"
 MAX_UNIGRAM_PIECE_BYTES = 48
 MAX_UNIGRAM_TEXT_BYTES = 200_000_000
+CONTROL_POOL, CONTROL_SPREAD = 3, 0.5  # about as many tokens as an ordinary design takes
 _MAX_PRETOKEN_BYTES = 4 * MAX_RUN + 1
 
 
@@ -41,10 +42,10 @@ def train_tokenizers(
 ) -> dict[str, HuggingFaceTokenizer]:
     """Train one tokenizer of each size, and return them by name, smallest first.
 
-    `algorithm` is "bpe", "unigram", "wordpiece", "morph" or "bytes" (which takes no sizes). `pretokenizer` is
-    "words", "space_digit", "cross_space" or, for BPE, "gpt2". "morph" finds morphs in the corpus's words and in
-    `lexicon`, a word list or Hunspell dictionary. A name ends in the real number of entries, which is below the
-    request, with a warning, when the corpus cannot fill it.
+    `algorithm` is "bpe", "unigram", "wordpiece", "morph", "control" (a BPE whose merges are randomised) or "bytes"
+    (which takes no sizes). `pretokenizer` is "words", "space_digit", "cross_space" or, for BPE, "gpt2". "morph"
+    finds morphs in the corpus's words and in `lexicon`, a word list or Hunspell dictionary. A name ends in the real
+    number of entries, which is below the request, with a warning, when the corpus cannot fill it.
     """
     require_known("algorithm", algorithm, [*ALGORITHMS, BYTES])
     require_known(f"pretokenizer for {algorithm}", pretokenizer, CUTS.get(algorithm, PATTERNS))
@@ -67,13 +68,16 @@ def train_on_pretokens(
     special = list(ROBERTA_TOKENS.values()) if like_roberta else [START_TOKEN]
     if algorithm in NESTED:
         trained = _train_by_merging(pretokens, algorithm, sizes, special, min_frequency=2 if like_roberta else 1)
+    elif algorithm == "control":
+        trained = [_train_by_merging(pretokens, algorithm, [size], special, min_frequency=1)[0] for size in sizes]
     elif algorithm == "morph":
         trained = _train_on_morphs(MorphCounts(pretokens, lexicon), sizes)
     else:
         counts = dict(
             zip(map(byte_level_entry, map(str.encode, pretokens.texts)), pretokens.counts.tolist(), strict=True)
         )
-        trained = [_train_unigram(counts, size) for size in sizes]
+        n_characters = sum(map(len, pretokens.texts))
+        trained = [_train_unigram(counts, size, round(sum(map(len, counts)) / n_characters)) for size in sizes]
     backends, family = (
         [_assembled(model, pretokens.pretokenizer, special) for model in trained],
         f"{algorithm}-{pretokens.pretokenizer}",
@@ -137,13 +141,17 @@ def _train_by_merging(
     symbols = ids_by_byte[np.frombuffer(b"".join(encoded), np.uint8)]
     symbols[bounds[:-1]] += len(marked)
     n_first, merges = len(entries), []
-    for left, right in learn_merges(symbols, bounds, pretokens.counts, n_first, max(sizes) - n_first, min_frequency):
+    n_merges, pool = max(sizes) - n_first, CONTROL_POOL if algorithm == "control" else 1
+    pairs = learn_merges(symbols, bounds, pretokens.counts, n_first, pool * n_merges, min_frequency)
+    if algorithm == "control":
+        pairs = shuffled_merges(pairs, n_first, n_merges, CONTROL_SPREAD)
+    for left, right in pairs:
         merges.append((entries[left], entries[right]))
         entries.append(entries[left] + entries[right].removeprefix(CONTINUATION))
 
     def model(size: int) -> models.Model:
         ids = {entry: index for index, entry in enumerate(entries[:size])}
-        if algorithm == "bpe":
+        if algorithm != "wordpiece":
             return models.BPE(ids, merges[: size - n_first])
         limit = {"max_input_chars_per_word": _MAX_PRETOKEN_BYTES}
         return models.WordPiece(ids, continuing_subword_prefix=CONTINUATION, unk_token="<|never used|>", **limit)
@@ -163,7 +171,7 @@ def _unigram(scores: Mapping[str, float]) -> models.Model:
     return models.Unigram([(START_TOKEN, 0.0), *scores.items()], unk_id=None, byte_fallback=False)
 
 
-def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
+def _train_unigram(counts: Mapping[str, int], size: int, bytes_per_character: int) -> models.Model:
     unseen_bytes = set(ALPHABET).difference(*counts)
     # SentencePiece writes each pre-token out as often as it is counted.
     scale = min(1, MAX_UNIGRAM_TEXT_BYTES / sum(len(pretoken) * count for pretoken, count in counts.items()))
@@ -174,7 +182,8 @@ def _train_unigram(counts: Mapping[str, int], size: int) -> models.Model:
         model_writer=trained,
         vocab_size=size - len(unseen_bytes),  # its unknown piece gives way to our start token
         hard_vocab_limit=False,
-        seed_sentencepiece_size=max(30_000, 6 * size),  # more candidates cost time and fit no better
+        # More candidates cost time and fit no better, but those that cut a character are of little use.
+        seed_sentencepiece_size=max(30_000, 6 * size * bytes_per_character),
         character_coverage=1.0,
         max_sentence_length=8 * _MAX_PRETOKEN_BYTES,  # longer input is skipped in silence
         max_sentencepiece_length=MAX_UNIGRAM_PIECE_BYTES,

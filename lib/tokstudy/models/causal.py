@@ -1,0 +1,98 @@
+"""A causal language model as the scorer sees it: one of ours, or any that `transformers` can run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+
+from tokstudy.core.files import Files
+from tokstudy.models.fused import FusedEngine
+from tokstudy.models.llama import Llama
+from tokstudy.models.stream import Batch
+from tokstudy.tokenizers.huggingface import HuggingFaceTokenizer
+from tokstudy.tokenizers.protocol import Tokenizer
+
+LOGITS_AT_ONCE = 2**20  # they stay in the processor's cache
+
+
+class Network(Protocol):
+    tokens_at_once: int
+
+    def logits(self, batch: Batch, scored: np.ndarray) -> Iterator[np.ndarray]:
+        """In float32, a few rows at a time, after the inputs that the mask `scored` selects."""
+
+    def states(self, batch: Batch) -> np.ndarray:
+        """The last layer's state after each input."""
+
+
+@dataclass(frozen=True)
+class CausalModel:
+    network: Network
+    tokenizer: Tokenizer
+    start_id: int
+    context: int
+    context_unit: str
+    always_starts: bool
+    """False if the start token is given only where there is no other context, as GPT-2's tokenizer has it."""
+    n_parameters: int
+    n_trunk_parameters: int
+
+    @classmethod
+    def ours(cls, files: Files, context_unit: str, device: str = "cpu") -> "CausalModel":
+        tokenizer = HuggingFaceTokenizer.from_json("the model's tokenizer", files["tokenizer.json"].decode())
+        return cls.of_llama(Llama.from_files(files), tokenizer, context_unit, device)
+
+    @classmethod
+    def of_llama(cls, llama: Llama, tokenizer: Tokenizer, context_unit: str, device: str = "cpu") -> "CausalModel":
+        network = FusedNetwork(llama) if device == "cpu" else TransformersNetwork(_in_transformers(llama).to(device))
+        start_id, context = llama.config["bos_token_id"], llama.config["max_position_embeddings"]
+        return cls(
+            network, tokenizer, start_id, context, context_unit, True, llama.n_parameters, llama.n_trunk_parameters
+        )
+
+
+class FusedNetwork:
+    tokens_at_once = 1024
+
+    def __init__(self, llama: Llama) -> None:
+        self.engine, self.output_layer = FusedEngine(llama, torch.float32), llama.embedding.T.contiguous()
+
+    def logits(self, batch: Batch, scored: np.ndarray) -> Iterator[np.ndarray]:
+        for rows in torch.from_numpy(self.states(batch)[scored]).split(
+            64 + LOGITS_AT_ONCE // self.output_layer.shape[1]
+        ):
+            yield (rows @ self.output_layer).numpy()
+
+    def states(self, batch: Batch) -> np.ndarray:
+        return self.engine.states(batch).numpy()
+
+
+class TransformersNetwork:
+    def __init__(self, model: Any) -> None:
+        self.model = model.eval()
+        self.tokens_at_once = 1024 if model.device.type == "cpu" else 8192
+
+    def logits(self, batch: Batch, scored: np.ndarray) -> Iterator[np.ndarray]:
+        output, is_input = self._run(batch)
+        is_input[is_input.copy()] = scored
+        yield output.logits[torch.from_numpy(is_input)].float().cpu().numpy()
+
+    def states(self, batch: Batch) -> np.ndarray:
+        output, is_input = self._run(batch, output_hidden_states=True)
+        return output.hidden_states[-1][torch.from_numpy(is_input)].float().cpu().numpy()
+
+    @torch.inference_mode()
+    def _run(self, batch: Batch, **options: bool) -> tuple[Any, np.ndarray]:
+        inputs, is_input = batch.padded()
+        ids, mask = (torch.from_numpy(array).to(self.model.device) for array in (inputs, is_input))
+        return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
+
+
+def _in_transformers(llama: Llama) -> Any:
+    from transformers import LlamaConfig, LlamaForCausalLM
+
+    model = LlamaForCausalLM(LlamaConfig.from_dict(dict(llama.config)))
+    model.load_state_dict(llama.named_weights() | {"lm_head.weight": llama.embedding})
+    return model

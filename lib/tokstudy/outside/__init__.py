@@ -1,0 +1,1 @@
+"""Suites of models that others trained: their published scores and, where there are any, their tokenizers."""

@@ -1,0 +1,1 @@
+"""Benchmarks as data: what to read, and how a row becomes a question."""
