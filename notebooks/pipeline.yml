@@ -53,5 +53,5 @@
 09_correlation_regression:
   needs: [04_intrinsic_metrics, 08_model_evaluation]
   pools_languages: true
-  tables: [correlations, regressions]
-  figures: [correlations, scatter]
+  tables: [tokenizer_effects, correlations, regressions, pairs, calibration]
+  figures: [effects, correlations, distribution, by_language, by_task, u_by_script, vocabulary_size]

@@ -103,7 +103,7 @@ def test_each_step_declares_all_that_it_imports(name):
         m
         for source in sources
         for m in our_imports(source)
-        if not m.startswith(("tokstudy.core", "tokstudy.text.reading"))
+        if not m.startswith(("tokstudy.core", "tokstudy.text.reading", "tokstudy.text.opening"))
     }
     assert used <= set(declared.modules)
 

@@ -14,9 +14,9 @@ from tokstudy.study import PARAMETERS
 
 LAYERS = re.findall(
     r"\w+",
-    "core text tasks lexicons tokenizers metrics outside reports models statistics evaluation forecasting plots steps",
+    "core text tasks lexicons tokenizers metrics outside reports models statistics",
 )
-LAYERS += ["study", "project", "notebook", "pipeline"]
+LAYERS += ["evaluation", "analysis", "forecasting", "plots", "steps", "study", "project", "notebook", "pipeline"]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 

@@ -11,19 +11,13 @@ from tokstudy import statistics
 FAMILIES, SIZES = np.repeat(np.arange(6), 3), np.tile(np.arange(3), 6)
 
 
-def family_noise(random):
-    """As in the quick study: the sizes of one family are much alike."""
-    return random.normal(size=6)[FAMILIES] + 0.3 * random.normal(size=18)
-
-
-def grid(values):
-    return pd.DataFrame(values.reshape(6, 3))
+def correlation(x, y, *arguments, **options):
+    return statistics.family_correlations(pd.DataFrame({"x": x}), y, *arguments, **options).iloc[0]
 
 
 def test_a_constant_is_undefined_and_counts_as_no_test():
-    assert math.isnan(statistics.correlation(np.full(3, 0.1), np.arange(3.0)))
-    assert all(map(math.isnan, statistics.family_correlation(SIZES * 0.1, FAMILIES * 1.0, FAMILIES, SIZES)))
-    assert math.isnan(statistics.family_permutation_p(grid(SIZES * 0.1), grid(FAMILIES * 1.0)))
+    assert np.isnan(statistics.correlations(np.full(3, 0.1), np.arange(3.0))).all()
+    assert correlation(SIZES * 0.1, FAMILIES * 1.0, FAMILIES, SIZES)[:4].isna().all()
     for method in ("holm", "fdr_bh"):
         adjusted = statistics.corrected(pd.Series([0.01, 0.02, math.nan]), method)
         assert adjusted.tolist() == pytest.approx([0.02, 0.02, math.nan], nan_ok=True)
@@ -31,31 +25,34 @@ def test_a_constant_is_undefined_and_counts_as_no_test():
 
 def test_repeating_rows_adds_no_evidence():
     x, y, families = np.arange(1.0, 7), np.array([2.0, 1, 5, 6, 3, 4]), np.arange(6)
-    once = statistics.family_correlation(x, y, families)
-    assert statistics.family_correlation(x.repeat(5), y.repeat(5), families.repeat(5)) == pytest.approx(once)
-    assert once.value == pytest.approx(0.49, abs=0.005)
-    assert once.low < 0 < once.high
-    seeds = [pd.DataFrame(np.outer(side, np.ones(5))) for side in (x, y)]
-    assert statistics.family_permutation_p(*seeds) == pytest.approx(0.33, abs=0.03)
+    once = correlation(x, y, families)
+    assert correlation(x.repeat(5), y.repeat(5), families.repeat(5))[:4].tolist() == pytest.approx(once[:4].tolist())
+    assert once["value"] == pytest.approx(0.49, abs=0.005)
+    assert once["low"] < 0 < once["high"]
 
 
 def test_correlations_equal_scipys_and_statsmodels():
     x, y = np.random.default_rng(0).normal(size=(2, 18))
-    assert statistics.correlation(x, y, ranks=True) == pytest.approx(stats.spearmanr(x, y).statistic)
+    assert statistics.correlations(x, y, ranks=True) == pytest.approx([stats.spearmanr(x, y).statistic])
     rows = pd.DataFrame({"x": x, "y": y, "size": SIZES})
     residuals = [smf.ols(f"{side} ~ C(size)", rows).fit().resid for side in "xy"]
-    assert statistics.correlation(x, y, SIZES) == pytest.approx(stats.pearsonr(*residuals).statistic)
+    assert statistics.correlations(x, y, SIZES) == pytest.approx([stats.pearsonr(*residuals).statistic])
 
 
-def test_the_permutation_test_equals_scipys():
-    random = np.random.default_rng(1)
-    x, y = family_noise(random), family_noise(random)
+@pytest.mark.parametrize("ranks", [False, True])
+def test_a_gap_is_the_same_as_a_missing_row(ranks):
+    x, y = np.random.default_rng(0).normal(size=(2, 18))
+    kept = np.arange(18) > 3
+    found = correlation(np.where(kept, x, np.nan), y, FAMILIES, SIZES, ranks=ranks)
+    assert found.tolist() == pytest.approx(
+        correlation(x[kept], y[kept], FAMILIES[kept], SIZES[kept], ranks=ranks).tolist()
+    )
+    assert (found["n"], found["n_families"]) == (14, 5)
 
-    def magnitude(order):
-        return abs(statistics.correlation(x, y.reshape(6, 3)[order].ravel(), SIZES))
 
-    expected = stats.permutation_test([np.arange(6)], magnitude, permutation_type="pairings", alternative="greater")
-    assert statistics.family_permutation_p(grid(x), grid(y)) == pytest.approx(expected.pvalue)
+def test_sizes_that_fell_a_little_short_are_one_size():
+    sizes = pd.Series([32_768, 32_500, 40_960, 49_152, 257])
+    assert statistics.size_classes(sizes).tolist() == [32_768, 32_768, 40_960, 49_152, 257]
 
 
 def test_the_jackknife_of_a_mean_is_the_t_test():
@@ -63,19 +60,6 @@ def test_the_jackknife_of_a_mean_is_the_t_test():
     estimate = statistics.jackknife(values.mean(), [np.delete(values, index).mean() for index in range(5)])
     expected = stats.ttest_1samp(values, 0)
     assert estimate[1:] == pytest.approx((*expected.confidence_interval(), expected.pvalue))
-
-
-@pytest.mark.parametrize("true_r", [0, 0.8])
-def test_intervals_cover_and_tests_keep_their_level(true_r):
-    random, covered, fired = np.random.default_rng(0), [], []
-    for _ in range(600):
-        x = family_noise(random)
-        y = true_r * x + math.sqrt(1 - true_r**2) * family_noise(random)
-        estimate = statistics.family_correlation(x, y, FAMILIES)
-        covered.append(estimate.low < true_r < estimate.high)
-        fired.append(statistics.family_permutation_p(grid(x + SIZES), grid(y + SIZES)) < 0.05)
-    assert np.mean(covered) >= 0.93
-    assert np.mean(fired) > 0.4 if true_r else np.mean(fired) <= 0.07
 
 
 def test_pooled_deviation():

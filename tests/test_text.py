@@ -54,7 +54,7 @@ def test_lists_and_datasets():
         ("latin.txt", "café".encode("cp1252"), "not UTF-8"),
         ("wide.txt", "text".encode("utf-16"), "not UTF-8"),
         ("wide-unmarked.txt", "text".encode("utf-16-le"), "not UTF-8"),
-        ("table.csv", b"text\nhello", "not plain text"),
+        ("page.html", b"<p>hello", "not plain text"),
         ("blank.txt", b"\n \n", "empty"),
     ],
 )
@@ -74,7 +74,7 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
         (["a", None], "text 1 is None"),
         (["\ud800"], "text 0 is not valid Unicode"),
         ([__file__], "names a file"),
-        (pd.DataFrame({"text": ["a"]}), "DataFrame"),
+        (pd.DataFrame({"a": ["x"], "b": ["y"]}), "Its columns are 'a', 'b'"),
         ({"text": ["a"]}, "dict"),
     ],
 )

@@ -1,21 +1,20 @@
 """Intervals and tests that respect what is independent: documents for text, families for tokenizers."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import sparse, stats
 from statsmodels.stats.multitest import multipletests
 
 CONFIDENCE = 0.95
 MIN_FAMILIES = 4
-MAX_PERMUTATIONS = 5040
 N_RESAMPLES = 9999
 SAME_SIZE = 1.1
+Labels: TypeAlias = pd.Series | np.ndarray
 
 
 class Estimate(NamedTuple):
@@ -58,11 +57,12 @@ def from_resamples(values: np.ndarray, method: Literal["linear", "nearest"] = "l
     return Estimate(values[0], low, high)
 
 
-def t_estimate(value: float, stderr: float, degrees_of_freedom: float) -> Estimate:
+def t_estimate(value: Any, stderr: Any, degrees_of_freedom: Any) -> Estimate:
+    """Of one value, or of each in an array."""
     margin = stats.t.ppf((1 + CONFIDENCE) / 2, degrees_of_freedom) * stderr
     with np.errstate(divide="ignore", invalid="ignore"):
-        p = 2 * stats.t.sf(np.abs(np.float64(value) / stderr), degrees_of_freedom)
-    return Estimate(value, value - margin, value + margin, float(p))
+        p = 2 * stats.t.sf(np.abs(np.divide(value, stderr)), degrees_of_freedom)
+    return Estimate(value, value - margin, value + margin, p)
 
 
 def pooled_deviation(values: pd.Series, groups: pd.Series) -> tuple[Estimate, int]:
@@ -84,52 +84,55 @@ def size_classes(sizes: pd.Series) -> pd.Series:
 
 def jackknife(value: float, left_out: Sequence[float] | np.ndarray) -> Estimate:
     """A t interval for `value`, from the values that it takes when each family in turn is left out."""
-    if len(left_out) < MIN_FAMILIES:
-        return Estimate(value)
+    values = np.array(left_out, float).reshape(-1, 1)
+    return Estimate(*_jackknives(np.array([value]), values, np.ones(values.shape, bool)).iloc[0])
+
+
+def _jackknives(values: np.ndarray, left_out: np.ndarray, takes_part: np.ndarray) -> pd.DataFrame:
+    n = np.where(takes_part.sum(axis=0) < MIN_FAMILIES, np.nan, takes_part.sum(axis=0))
     # Centred on the full estimate, the more cautious of the two usual forms.
-    stderr = math.sqrt((len(left_out) - 1) * np.mean((np.array(left_out) - value) ** 2))
-    return t_estimate(value, stderr, len(left_out) - 1)
+    stderr = np.sqrt((n - 1) / n * np.where(takes_part, (left_out - values) ** 2, 0).sum(axis=0))
+    return pd.DataFrame(t_estimate(values, stderr, n - 1)._asdict())
 
 
-def correlation(x: np.ndarray, y: np.ndarray, strata: np.ndarray | None = None, ranks: bool = False) -> float:
-    """Pearson's r, or Spearman's with `ranks`, centred within strata. NaN if a side is constant or has a gap."""
-    strata = np.zeros(len(x)) if strata is None else strata
-    if np.isnan(x).any() or np.isnan(y).any():
-        return math.nan
-    x, y = _centred(x, strata, ranks), _centred(y, strata, ranks)
-    return float(stats.pearsonr(x, y).statistic) if x.any() and y.any() else math.nan
+def correlations(x: np.ndarray, y: np.ndarray, strata: Labels | None = None, ranks: bool = False) -> np.ndarray:
+    """Pearson's r, or Spearman's with `ranks`, of each column of `x` with `y` (or its own column of `y`).
 
-
-def family_correlation(
-    x: np.ndarray, y: np.ndarray, families: np.ndarray, strata: np.ndarray | None = None
-) -> Estimate:
-    """A correlation over tokenizers, with a jackknife over their families on Fisher's z scale."""
-    strata = np.zeros(len(x)) if strata is None else strata
-
-    def fisher_z(rows: np.ndarray) -> float:
-        return math.atanh(correlation(x[rows], y[rows], strata[rows]) * (1 - 1e-12))
-
-    z = jackknife(fisher_z(np.ones(len(x), bool)), [fisher_z(families != name) for name in np.unique(families)])
-    return Estimate(math.tanh(z.value), math.tanh(z.low), math.tanh(z.high), z.p)
-
-
-def family_permutation_p(x: pd.DataFrame, y: pd.DataFrame, seed: int = 0) -> float:
-    """The p-value of the correlation within columns (sizes), from dealing whole rows (families) anew.
-
-    Exact for up to seven families, and sampled beyond. NaN if a value is missing or a side is constant.
+    Both sides are centred within strata, over the rows where both are defined. A constant side gives NaN.
     """
-    first, second, n_families = x.to_numpy(float), y.to_numpy(float), len(x)
-    if n_families < MIN_FAMILIES or not all(np.ptp(side, axis=0).sum() > 0 for side in (first, second)):
-        return math.nan
-    products = (first - first.mean(axis=0)) @ (second - second.mean(axis=0)).T
-    same = np.arange(n_families)
-    if math.factorial(n_families) <= MAX_PERMUTATIONS:
-        orders = np.array(list(itertools.permutations(same)))
-    else:
-        shuffled = np.random.default_rng(seed).permuted(np.tile(same, (MAX_PERMUTATIONS - 1, 1)), axis=1)
-        orders = np.vstack([same, shuffled])
-    covariances = np.abs(products[same, orders].sum(axis=1))
-    return float(np.mean(covariances >= covariances[0] * (1 - 1e-9)))
+    sides = np.broadcast_arrays(*(np.asarray(side, float).reshape(len(x), -1) for side in (x, y)))
+    defined = ~np.isnan(sides[0] + sides[1])
+    codes = np.zeros(len(x), int) if strata is None else pd.factorize(np.asarray(strata))[0]
+    members = sparse.csr_array((np.ones(len(x)), (codes, np.arange(len(x)))))
+
+    def centred(side: np.ndarray) -> np.ndarray:
+        if ranks:
+            side = pd.DataFrame(side).where(defined).groupby(codes).rank().to_numpy()
+        side = np.where(defined, side, 0)
+        residuals = (side - (members @ side / (members @ defined).clip(1))[codes]) * defined
+        return residuals * (np.abs(residuals) > 1e-12 * np.abs(side))  # what is left of a constant is rounding
+
+    first, second = map(centred, sides)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return ((first * second).sum(axis=0) / np.sqrt((first**2).sum(axis=0) * (second**2).sum(axis=0))).clip(-1, 1)
+
+
+def family_correlations(
+    x: pd.DataFrame, y: pd.Series | pd.DataFrame, families: Labels, strata: Labels | None = None, ranks: bool = False
+) -> pd.DataFrame:
+    """A row for each column of `x`: its correlation over tokenizers, with a jackknife over families on Fisher's z."""
+    first, second, names = x.to_numpy(float), np.asarray(y, float).reshape(len(x), -1), np.asarray(families)
+    groups, defined = np.zeros(len(x)) if strata is None else np.asarray(strata), ~np.isnan(first + second)
+
+    def fisher_z(rows: np.ndarray) -> np.ndarray:
+        return np.arctanh(correlations(first[rows], second[rows], groups[rows], ranks) * (1 - 1e-12))
+
+    members = [names == name for name in np.unique(names)]
+    left_out = np.array([fisher_z(~rows) if not rows.all() else np.full(x.shape[1], np.nan) for rows in members])
+    takes_part = np.array([defined[rows].any(axis=0) for rows in members])
+    table = _jackknives(fisher_z(np.ones(len(x), bool)), left_out, takes_part).set_axis(x.columns)
+    table[["value", "low", "high"]] = np.tanh(table[["value", "low", "high"]])
+    return table.assign(n=defined.sum(axis=0), n_families=takes_part.sum(axis=0))
 
 
 def corrected(p_values: pd.Series, method: str = "holm") -> pd.Series:
@@ -137,12 +140,3 @@ def corrected(p_values: pd.Series, method: str = "holm") -> pd.Series:
     defined = p_values.dropna()
     adjusted = multipletests(defined, method=method)[1] if len(defined) else []
     return pd.Series(adjusted, defined.index, dtype=float).reindex(p_values.index)
-
-
-def _centred(values: np.ndarray, strata: np.ndarray, ranks: bool) -> np.ndarray:
-    centred = np.zeros(len(values))
-    for stratum in np.unique(strata):
-        members = stats.rankdata(values[strata == stratum]) if ranks else values[strata == stratum]
-        if np.ptp(members):  # rounding would leave a constant's deviations just off zero
-            centred[strata == stratum] = members - members.mean()
-    return centred

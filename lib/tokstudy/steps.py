@@ -44,7 +44,7 @@ _LOADING = (
 )
 _METRICS = (
     _LOADING
-    + _modules("text", "reading serbian treebanks")
+    + _modules("text", "opening reading records serbian treebanks")
     + _modules(
         "metrics",
         "arithmetic boundaries chunkability code counting distribution fairness loss measuring morphology pinned "

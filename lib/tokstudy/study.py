@@ -153,6 +153,7 @@ class Study(Settings):
     evaluation_bytes: _Bytes
     task_file: str | None = None
     task_items: int = Field(default=1000, ge=10)
+    other_suites: Annotated[tuple[str, ...], _LIST] = ()
     correction: Literal["holm", "fdr_bh", "fdr_by", "bonferroni"] = "holm"
 
     @model_validator(mode="after")

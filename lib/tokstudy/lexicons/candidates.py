@@ -14,7 +14,7 @@ import regex
 from tokstudy.lexicons.hunspell import read_hunspell
 from tokstudy.lexicons.trie import Trie, build_trie
 from tokstudy.text.characters import Characters
-from tokstudy.text.reading import STRUCTURED_SUFFIXES, read_lines
+from tokstudy.text.opening import UNREAD_FORMATS, format_of, read_lines
 
 CandidateSource = str | os.PathLike[str] | Iterable[str]
 
@@ -67,7 +67,7 @@ def read_candidates(source: CandidateSource) -> list[str]:
         lines = read_hunspell(path)
     elif not path.is_file():
         raise FileNotFoundError(f"{path}: no such file; to give the words themselves, put them in a list")
-    elif path.suffix.lower() in STRUCTURED_SUFFIXES - {".tsv"}:
+    elif format_of(path) in {*UNREAD_FORMATS, ".csv", ".json", ".jsonl", ".ndjson"}:
         raise ValueError(f"{path}: a {path.suffix} file is no word list; pass its words as a list")
     else:
         lines = list(read_lines(path))

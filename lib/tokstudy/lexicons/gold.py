@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tokstudy.lexicons.candidates import URALIC
+from tokstudy.text.opening import read_lines
 from tokstudy.text.pins import fetch, pins
-from tokstudy.text.reading import read_lines
 from tokstudy.text.treebanks import word_lines
 
 _CONTENT_WORDS = ("NOUN", "ADJ", "ADV", "VERB")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tokstudy.lexicons.candidates import filtered, read_candidates
 from tokstudy.text.corpus import Corpus
+from tokstudy.text.opening import read_lines
 from tokstudy.text.pins import fetch, pins
-from tokstudy.text.reading import read_lines
 from tokstudy.text.units import word_counts
 
 DICTIONARY_CREDITS = {

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tokstudy.metrics.distribution import mean, pearson
 from tokstudy.metrics.words import word_pieces
-from tokstudy.text.reading import read_table
+from tokstudy.text.opening import read_table
 from tokstudy.tokenizers.protocol import Tokenizer
 
 LexicalDecisionSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame

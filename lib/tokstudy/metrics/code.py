@@ -14,7 +14,7 @@ import pandas as pd
 
 from tokstudy.metrics.boundaries import Boundaries
 from tokstudy.metrics.distribution import spearman
-from tokstudy.text.reading import as_paths, files_under, read_lines
+from tokstudy.text.opening import as_paths, files_under, read_lines
 from tokstudy.tokenizers.protocol import Tokenizer
 
 SUFFIXES = {

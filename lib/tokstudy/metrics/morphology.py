@@ -11,7 +11,7 @@ import pandas as pd
 
 from tokstudy.metrics.distribution import mean, ratio
 from tokstudy.metrics.words import MIN_WORDS, word_pieces
-from tokstudy.text.reading import read_table
+from tokstudy.text.opening import read_table
 from tokstudy.text.treebanks import TreebankSource, treebank_files, word_lines
 from tokstudy.tokenizers.protocol import Tokenizer
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from tokstudy.text.opening import format_of, read_lines, read_table
 from tokstudy.text.pins import fetch, pins
-from tokstudy.text.reading import read_lines, read_table
+from tokstudy.text.records import json_rows
 
 Rows = Iterator[dict[str, Any]]
 
@@ -42,15 +43,10 @@ _CUTE_WITH_CHOICES = ("contains", "orth", "sem")
 def table(files: Sequence[Path], language: str = "") -> Rows:
     """JSON Lines, a JSON list, CSV or TSV."""
     for file in files:
-        try:
-            if file.suffix.lower() == ".jsonl":
-                yield from (json.loads(line) for line in read_lines(file) if line.strip())
-            elif file.suffix.lower() == ".json":
-                yield from json.loads(file.read_bytes())
-            else:
-                yield from (row for row in read_table(file).to_dict("records") if any(row.values()))
-        except json.JSONDecodeError as error:
-            raise ValueError(f"{file} is not valid JSON: {error}") from None
+        if format_of(file) in (".json", ".jsonl"):
+            yield from json_rows(file)
+        else:
+            yield from (row for row in read_table(file).to_dict("records") if any(row.values()))
 
 
 def archive(files: Sequence[Path], language: str) -> Rows:

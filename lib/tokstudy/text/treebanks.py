@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from tokstudy.text.reading import as_paths, read_lines
+from tokstudy.text.opening import as_paths, read_lines
 
 TreebankSource = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _SPLITS = ("train", "dev", "test")
