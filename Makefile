@@ -2,8 +2,10 @@
 STUDY = $(shell cat outputs/last-study 2>/dev/null || echo quick)
 NOTEBOOKS =
 LANGUAGES =
-BENCH =
 export STUDY NOTEBOOKS LANGUAGES
+
+# The report's settings are taken as typed, dollar signs and all, and reach it through the environment alone.
+$(foreach name,TEXT GENERAL TOKENIZERS TEXT_LANGUAGE COLUMN CONFIRM,$(eval override export $(name) := $$(value $(name))))
 
 # An active conda environment made from environment.yml is used as it is; otherwise .venv is built.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/tokstudy)),)
@@ -11,11 +13,13 @@ PYTHON = $(CONDA_PREFIX)/bin/python
 else
 PYTHON = .venv/bin/python
 endif
+-include python.mk
 ENV = $(if $(filter .venv/bin/python,$(PYTHON)),.venv/installed)
 
 TOKSTUDY = "$(PYTHON)" -m tokstudy
 OUT = outputs/$(STUDY)
-SOURCES = notebooks/pipeline.yml $(shell find lib -name '*.py')
+SOURCES = notebooks/pipeline.yml $(wildcard notebooks/*.csv notebooks/tasks/*) \
+	$(shell find lib -type f ! -path '*/__pycache__/*' ! -path '*.egg-info/*' 2>/dev/null)
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 
 define run
@@ -25,7 +29,7 @@ define run
 endef
 
 .DELETE_ON_ERROR:
-.PHONY: help quick all reuse data site publish lab test lint bench env clean
+.PHONY: help quick all reuse report data site publish lab test lint bench env clean
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
@@ -42,6 +46,9 @@ reuse: $(ENV) ## start from the published results; then only what you edit, or n
 	@$(TOKSTUDY) reuse "$$STUDY"
 	$(call run,$(if $(LANGUAGES),--whole))
 
+report: $(ENV) ## recommend a tokenizer for TEXT=path; also GENERAL=, TOKENIZERS=, TEXT_LANGUAGE=, COLUMN=, CONFIRM=1
+	@$(TOKSTUDY) report --variables "$(GIVEN)"
+
 data: $(ENV) ## download the pinned sources to data/raw; a study also fetches those that it needs
 	@$(TOKSTUDY) data
 
@@ -53,6 +60,13 @@ publish: site ## copy the tables, figures and executed notebooks to outputs/publ
 
 lab: $(ENV) ## open the notebooks in JupyterLab
 	"$(PYTHON)" -m jupyterlab notebooks
+
+clean: STUDY = quick
+clean: $(ENV) ## delete the outputs and the cache of STUDY (quick)
+	@$(TOKSTUDY) clean "$$STUDY"
+
+# Only for the package's own source.
+BENCH =
 
 test: $(ENV) ## run the tests
 	"$(PYTHON)" -m pytest
@@ -68,14 +82,11 @@ bench: $(ENV) ## time each stage against its peer; BENCH=models picks one
 
 env: $(ENV) ## build the environment in .venv
 
-clean: STUDY = quick
-clean: $(ENV) ## delete the outputs and the cache of STUDY (quick)
-	@$(TOKSTUDY) clean "$$STUDY"
-
 .venv/installed: pyproject.toml
 	test -x .venv/bin/pip || "$$(command -v python3.11 || command -v python3)" -m venv .venv
 	.venv/bin/python -m pip install --editable '.[test]'
 	touch $@
+# End.
 
 # An executed notebook stands for all that it writes. plan.mk adds which notebooks each one needs.
 $(OUT)/notebooks/%.ipynb: notebooks/%.ipynb notebooks/studies/$(STUDY).yml $(SOURCES) $(ENV)

@@ -17,7 +17,7 @@
   figures: [entry_lengths]
 04_intrinsic_metrics:
   needs: [03_tokenizer_training]
-  tables: [metrics, extra_metrics, corrections]
+  tables: [metrics, extra_metrics, corrections, forecast_signals]
   figures: [compression, zipf, redundancy, corpus_size, corrections]
 05_domain_adaptation:
   needs: [01_data]
@@ -55,3 +55,13 @@
   pools_languages: true
   tables: [tokenizer_effects, correlations, regressions, pairs, calibration]
   figures: [effects, correlations, distribution, by_language, by_task, u_by_script, vocabulary_size]
+10_prediction:
+  needs: [04_intrinsic_metrics, 08_model_evaluation]
+  pools_languages: true
+  tables: [metrics, forecasts, forecast_accuracy, forecast_errors, forecast_rivals]
+  figures: [forecasts, rivals]
+11_recommendation:
+  needs: [01_data]
+  folders: [report]
+  tables: [recommendation]
+  figures: [candidates, sizes]

@@ -46,5 +46,5 @@ def test_a_notebook_is_stored_clean_and_passes_on_its_parameters(file):
     assert code[0].metadata.tags == ["parameters"]
     defaults = {line.targets[0].id: ast.literal_eval(line.value) for line in ast.parse(code[0].source).body}
     assert defaults.pop("study") == "quick"
-    assert defaults.items() <= dict.fromkeys(PARAMETERS).items()
-    assert all(f"{name}={name}" in code[1].source for name in defaults)
+    assert not any(defaults.values())
+    assert all((f"{name}={name}" if name in PARAMETERS else f'"{name}"') in code[1].source for name in defaults)

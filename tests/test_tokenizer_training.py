@@ -43,7 +43,7 @@ def test_lossless_and_the_same_through_transformers(ours, reloaded, design, text
     ids, spans = ours[design].encode_with_offsets(text)
     assert [ours[design].surfaces[token] for token in ids] == [text.encode()[a:b] for a, b in spans]
     assert b"".join(ours[design].surfaces[token] for token in ids) == text.encode()
-    assert reloaded[design].encode(text) == ids
+    assert reloaded[design].encode(text) == ids == ours[design].encode([text]).ids.tolist()
     assert reloaded[design].decode(ids) == text
     assert len(reloaded[design]) == ours[design].vocab_size
 

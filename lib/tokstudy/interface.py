@@ -1,6 +1,7 @@
 """The public names, which `import tokstudy` loads on first use."""
 
 from tokstudy.evaluation import score_models
+from tokstudy.forecasting.predicting import forecast
 from tokstudy.lexicons.building import build_lexicon
 from tokstudy.metrics.coverage import score_lexicon
 from tokstudy.metrics.fairness import compare_languages, lorenz_curve
@@ -23,6 +24,7 @@ __all__ = [
     "check_tokenizer",
     "compare_languages",
     "extend_tokenizer",
+    "forecast",
     "load_tokenizer",
     "lorenz_curve",
     "measure",

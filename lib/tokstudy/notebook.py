@@ -29,9 +29,12 @@ from tokstudy.tokenizers.loading import load_tokenizer
 _PAPERMILL_HEADER = "# Parameters\n"
 
 
-def begin(notebook: str, study: str, **overrides: Any) -> "Run":
-    """Check a notebook's parameters and open its study. An override that is None leaves the study's value."""
-    _refuse_stray_parameters(["study", *overrides])
+def begin(notebook: str, study: str, own: Collection[str] = (), **overrides: Any) -> "Run":
+    """Check a notebook's parameters and open its study. An override that is None leaves the study's value.
+
+    `own` names any parameters that are the notebook's alone.
+    """
+    _refuse_stray_parameters(["study", *own, *overrides])
     project = Project.find()
     require_known(f"notebook (see {PIPELINE_FILE})", notebook, project.stages)
     given = {name: value for name, value in overrides.items() if value is not None}
@@ -74,6 +77,11 @@ class Run:
     notebook: str
     study: Study
     outputs: Outputs
+
+    def on_own_text(self) -> "Run":
+        """A run apart from the study's folder and from any cluster, so that a user's text goes nowhere."""
+        study = self.study.model_copy(update={"scheduler": None, "processes": 1})
+        return Run(self.notebook, study, self.outputs.project.own_text)
 
     @property
     def cache(self) -> Cache:

@@ -12,7 +12,7 @@ from tokstudy.core.names import require_known
 from tokstudy.core.settings import Settings, read_yaml
 from tokstudy.core.tables import Tables
 
-PUBLISHED = "published"
+PUBLISHED, REPORT = "published", "report"
 
 
 class Stage(Settings):
@@ -63,9 +63,14 @@ class Project:
     def study_file(self, study: str) -> Path:
         files = {file.stem: file for file in sorted((self.root / "notebooks/studies").glob("*.yml"))}
         require_known("study", study, files)
-        if study == PUBLISHED:
-            raise ValueError(f"{files[study]}: that name is kept for the published results; choose another")
+        if study.lower() in (PUBLISHED, REPORT):
+            raise ValueError(f"{files[study]}: outputs/{study} is kept for another use; choose another name")
         return files[study]
+
+    @property
+    def own_text(self) -> "Outputs":
+        """Where `make report` works. It is no study's folder, so nothing in it can be published."""
+        return Outputs(self, self.root / "outputs" / REPORT / "work")
 
     def outputs(self, study: str) -> "Outputs":
         return Outputs(self, self.root / "outputs" / _require_plain(study, "a study's name"))

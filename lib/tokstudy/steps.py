@@ -29,17 +29,17 @@ def _modules(package: str, names: str) -> list[str]:
 _ENCODING = (
     _modules("core", "arrays")
     + _modules("text", "characters corpus units")
-    + _modules("tokenizers", "alphabet encoding huggingface pretokenizers protocol spec")
+    + _modules("lexicons", "trie")
+    + _modules("tokenizers", "alphabet encoding huggingface longest_match pretokenizers protocol spec")
 )
 _TRAINING = (
     _ENCODING
-    + _modules("lexicons", "candidates cuts hunspell segmenting trie")
+    + _modules("lexicons", "candidates cuts hunspell segmenting")
     + _modules("tokenizers", "designs merging morphs pretokens training")
 )
 _LOADING = (
     _ENCODING
     + _modules("text", "pins")
-    + _modules("lexicons", "trie")
     + _modules("tokenizers", "formats loading segmenters sentencepiece_model tiktoken_ranks")
 )
 _METRICS = (
@@ -54,6 +54,7 @@ _METRICS = (
 _STREAM = _modules("core", "arrays") + _modules("models", "recipe stream")
 _DESCENT = _modules("models", "descent hardware muon")
 _LLAMA = _STREAM + _modules("models", "fused kernels llama")
+_COUNTING = _ENCODING + _STREAM + _modules("models", "ngram tokenizing")
 _SCORING = _LLAMA + _ENCODING + _modules("models", "causal scoring tokenizing")
 
 
@@ -180,3 +181,27 @@ def score_model(
         items = pd.concat({name: answer(loaded, task) for name, task in tasks.items()}, names=["task"])
         files["items.parquet"] = items.reset_index("task").to_parquet(index=False)
     return files
+
+
+@step(
+    _COUNTING
+    + _modules("text", "preparation sampling")
+    + _modules("metrics", "distribution")
+    + _modules("forecasting", "signals"),
+    libraries=["tokenizers"],
+)
+def forecast_signals(tokenizers: dict[str, Tokenizer], corpus: Corpus, reference: Tokenizer) -> Files:
+    from tokstudy.forecasting.signals import signals
+
+    return {"signals.csv": signals(tokenizers, corpus, reference).to_csv().encode()}
+
+
+@step(_COUNTING, libraries=["tokenizers"])
+def plain_ngram(tokenizer: Tokenizer, train: Corpus, held_out: Corpus) -> Files:
+    """The bits per byte of a 5-gram. The caller answers for anything that the tokenizer loses."""
+    from tokstudy.models.ngram import ngram_bits
+    from tokstudy.models.tokenizing import stream_of
+    from tokstudy.tokenizers.encoding import encode_corpus
+
+    counted, scored = (stream_of(tokenizer, encode_corpus(tokenizer, corpus)) for corpus in (train, held_out))
+    return {"bits_per_byte": str(ngram_bits(counted, scored, order=5).sum() / held_out.n_bytes).encode()}

@@ -2,10 +2,12 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 from tokstudy.core.files import remove
 from tokstudy.pipeline.planning import clear, plan
 from tokstudy.pipeline.publishing import publish, reuse
+from tokstudy.pipeline.reporting import report
 from tokstudy.project import Outputs, Project
 
 
@@ -29,6 +31,12 @@ def _clean(outputs: Outputs) -> None:
     remove(outputs.folder)
 
 
+def _new(folder: Path) -> None:
+    from tokstudy.pipeline.scaffolding import new
+
+    new(folder)
+
+
 def _data() -> None:
     from tokstudy.text.pins import all_pins, download_folder, fetch
 
@@ -40,7 +48,9 @@ def _listed(text: str) -> list[str]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="tokstudy", description="The steps behind `make`; see `make help`.")
+    parser = argparse.ArgumentParser(
+        prog="tokstudy", description="`new` starts a project. The others are the steps behind its `make`."
+    )
     commands = parser.add_subparsers(required=True)
     added = {}
     for name, action, summary in (
@@ -60,6 +70,12 @@ def _parser() -> argparse.ArgumentParser:
     added["plan"].add_argument("--whole", action="store_true")
     added["execute"].add_argument("notebook")
     commands.add_parser("data", help="download the pinned sources").set_defaults(action=_data)
+    for_text = commands.add_parser("report", help="recommend a tokenizer for the text that $TEXT names")
+    for_text.add_argument("--variables", type=str.split, default=[])
+    for_text.set_defaults(action=report)
+    laying_out = commands.add_parser("new", help="lay out the notebooks, studies and Makefile in a folder")
+    laying_out.add_argument("folder", type=Path)
+    laying_out.set_defaults(action=_new)
     return parser
 
 

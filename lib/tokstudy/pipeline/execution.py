@@ -5,6 +5,8 @@ import os
 import re
 import sys
 import time
+from pathlib import Path
+from typing import Any
 
 import nbformat
 import papermill
@@ -12,7 +14,7 @@ from traitlets.config import Config
 
 from tokstudy.core.files import write_file
 from tokstudy.pipeline.planning import clear, withdraw
-from tokstudy.project import Outputs
+from tokstudy.project import Outputs, Project
 
 _PROGRESS_BAR = re.compile(r"\r[^\r\n]*\|[^\r\n]*\] *\n?")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -24,26 +26,12 @@ def execute(outputs: Outputs, notebook: str) -> None:
     print(f"{notebook} ...", flush=True)
     withdraw(outputs, notebook)
     clear(outputs, notebook)
-    unfinished.parent.mkdir(parents=True, exist_ok=True)
-    logging.getLogger("papermill").setLevel(logging.ERROR)
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they are widgets, which a page cannot show
 
     def failure(cause: str) -> ValueError:
         return ValueError(f"{notebook} {cause}\nIts cells and their output are in {unfinished.relative_to(root)}")
 
     try:
-        result = papermill.execute_notebook(
-            root / "notebooks" / f"{notebook}.ipynb",
-            unfinished,
-            parameters={"study": outputs.folder.name},
-            kernel_name="python3",
-            cwd=root / "notebooks",
-            progress_bar=False,
-            log_output=True,
-            stderr_file=sys.stderr,
-            shutdown_kernel="immediate",  # a graceful end interrupts the kernel, which reports an error
-            config=Config({"KernelManager": {"transport_encryption": "auto"}}),
-        )
+        result = run_notebook(outputs.project, notebook, unfinished, {"study": outputs.folder.name})
     except papermill.PapermillExecutionError as error:
         raise failure("failed:\n" + _COLOUR_CODE.sub("", "\n".join(error.traceback))) from None
     except RuntimeError as error:  # the kernel died
@@ -57,6 +45,24 @@ def execute(outputs: Outputs, notebook: str) -> None:
     write_file(outputs.executed(notebook), nbformat.writes(_for_readers(result)).encode())
     unfinished.unlink()
     print(f"{notebook} took {time.monotonic() - started:.0f} s")
+
+
+def run_notebook(project: Project, notebook: str, target: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they are widgets, which a page cannot show
+    return papermill.execute_notebook(
+        project.root / "notebooks" / f"{notebook}.ipynb",
+        target,
+        parameters=parameters,
+        kernel_name="python3",
+        cwd=project.root / "notebooks",
+        progress_bar=False,
+        log_output=True,
+        stderr_file=sys.stderr,
+        shutdown_kernel="immediate",  # a graceful end interrupts the kernel, which reports an error
+        config=Config({"KernelManager": {"transport_encryption": "auto"}}),
+    )
 
 
 def _for_readers(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

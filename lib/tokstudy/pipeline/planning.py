@@ -1,11 +1,15 @@
 """Checking everything that can be checked before a run, and telling make what depends on what."""
 
+from importlib.util import find_spec
+
 from tokstudy.core.files import remove, write_file
 from tokstudy.core.names import require_known
 from tokstudy.project import Outputs
 from tokstudy.study import PARAMETERS, Study, read_study
+from tokstudy.tasks.catalogue import descriptions
 
 MAKE_VARIABLES = ("STUDY", "NOTEBOOKS", "LANGUAGES", "PYTHON", "BENCH")
+_FULL_EXTRA = ("morfessor", "wordfreq", "wordstats")
 
 
 def plan(outputs: Outputs, wanted: list[str], languages: list[str], variables: list[str], whole: bool) -> None:
@@ -59,6 +63,11 @@ def _checked_study(outputs: Outputs, variables: list[str]) -> Study:
             raise ValueError(f"set {variable.lower()} in {place}, or in a copy of it")
         require_known("make variable", variable, MAKE_VARIABLES)
     study = read_study(study_file)
+    words = study.morphology
+    if words and (words.morfessor or words.word_counts == "lists") and not all(map(find_spec, _FULL_EXTRA)):
+        raise ValueError(f"{study_file.name} needs {', '.join(_FULL_EXTRA)}; install tokstudy with its extra `full`")
+    if study.task_file:
+        descriptions(study_file.parent.parent / study.task_file)
     if study.device == "cuda" or study.precision == "bfloat16":
         study.hardware()
     return study

@@ -46,14 +46,14 @@ def _row(name: str, tokenizer: Tokenizer, text: str) -> str:
         else:
             style = f"background:{next(colours)};color:#000" if ids else ""
         count = f'<sub style="font-size:0.6em">{len(ids)}</sub>' if len(ids) > 1 else ""
-        shown = _text(piece.replace("\n", "↵\n")) or "·"
+        shown = as_text(piece.replace("\n", "↵\n")) or "·"
         spans.append(f'<span style="{style}" title="ids {" ".join(map(str, ids))}">{shown}{count}</span>')
         n_tokens += len(ids)
-    label = f'<div style="font-size:0.85em;margin-top:0.5em"><b>{_text(str(name))}</b>, {n_tokens:,} tokens</div>'
+    label = f'<div style="font-size:0.85em;margin-top:0.5em"><b>{as_text(str(name))}</b>, {n_tokens:,} tokens</div>'
     return f'{label}<div dir="auto" style="white-space:pre-wrap;line-height:1.7">{"".join(spans)}</div>'
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     return escape(text).replace("$", "<span>$</span>")  # JupyterLab finds formulae within one text node
 
 

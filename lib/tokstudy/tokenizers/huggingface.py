@@ -4,13 +4,19 @@ import json
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
-from itertools import accumulate, takewhile
+from itertools import accumulate, chain, takewhile
+from typing import TYPE_CHECKING
 
 import tokenizers
 
+from tokstudy.core.arrays import bounds_of
 from tokstudy.core.files import Files
 from tokstudy.tokenizers import spec
+from tokstudy.tokenizers.pretokenizers import splitter
 from tokstudy.tokenizers.protocol import Saveable, Tokens
+
+if TYPE_CHECKING:
+    from tokstudy.tokenizers.longest_match import ByteTrie
 
 # The space cannot occur in a byte-level entry, so no text and no learned entry can collide with this one.
 START_TOKEN = "<|start of text|>"
@@ -34,6 +40,7 @@ class HuggingFaceTokenizer(Saveable):
         self.unknown_id = spec.unknown_id(content)
         self.merges = spec.merge_ids(content)
         self.splits_at_spaces = spec.splits_at_spaces(content)
+        self._wordpiece_cuts = spec.plain_wordpiece(content)
         self.vocab_size = len(self.surfaces)
         backend.encode_special_tokens = True
         self._post_processor, backend.post_processor = backend.post_processor, None  # it would trim the offsets
@@ -60,7 +67,20 @@ class HuggingFaceTokenizer(Saveable):
         n_before = len(list(takewhile(bool, framed.special_tokens_mask)))
         return framed.ids[:n_before], framed.ids[n_before + len(probe) :]
 
+    @cached_property
+    def _trie(self) -> "ByteTrie":
+        from tokstudy.tokenizers.longest_match import ByteTrie  # Numba takes a second to import
+
+        mark = self._backend.model.continuing_subword_prefix
+        return ByteTrie(self.surfaces, [entry.startswith(mark) for entry in self.entries()])
+
     def encode(self, texts: Sequence[str]) -> Tokens:
+        if self._wordpiece_cuts and not isinstance(texts, str):
+            # The library tries every length at every place, which is slow where words are long or not marked.
+            cut = splitter(self._wordpiece_cuts).pre_tokenize_str
+            pretokens = [[pretoken for pretoken, _ in cut(text)] for text in texts]
+            tokens = self._trie.longest_first(list(chain.from_iterable(pretokens)))
+            return Tokens(tokens.ids, tokens.bounds[bounds_of(list(map(len, pretokens)))])
         encode_batch = self._backend.encode_batch_fast
         return Tokens.collect(texts, lambda batch: (row.ids for row in encode_batch(batch, add_special_tokens=False)))
 

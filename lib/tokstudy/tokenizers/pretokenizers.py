@@ -4,6 +4,7 @@ from tokenizers import Regex, pre_tokenizers
 
 # WordPiece takes cubic time in a pre-token's length, so longer runs are cut, alike for every algorithm.
 MAX_RUN = 128
+MAX_PRETOKEN_BYTES = 4 * MAX_RUN + 1
 _RUN = f"{{1,{MAX_RUN}}}"
 # Combining marks and joiners belong to their word; GPT-2's pattern cuts Hindi, Thai and Persian at them.
 _LETTER = r"\p{L}\p{M}\x{200C}\x{200D}"

@@ -7,12 +7,11 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numba import njit
 
-from tokstudy.core.arrays import bounds_of
 from tokstudy.core.files import Files
 from tokstudy.core.names import require_known
-from tokstudy.lexicons.trie import Trie, build_trie, child
-from tokstudy.text.characters import Characters
+from tokstudy.lexicons.trie import Trie, child
 from tokstudy.tokenizers.alphabet import byte_level_entry
+from tokstudy.tokenizers.longest_match import ByteTrie, as_bytes
 from tokstudy.tokenizers.protocol import Saveable, Tokens
 
 SEGMENTERS = ("greedy", "pathpiecel", "pathpiecer")
@@ -41,8 +40,7 @@ class SegmentingTokenizer(Saveable):
             raise ValueError(f"it lacks {len(missing)} of the 256 single bytes")
         self.vocab_size = len(self.surfaces)
         self.fingerprint = sha256(f"{segmenter} {vocabulary}".encode()).hexdigest()
-        self._ids = np.array(sorted(range(1, self.vocab_size), key=self.surfaces.__getitem__), np.int32)
-        self._trie = build_trie(Characters.of([self.surfaces[index].decode("latin-1") for index in self._ids]))
+        self._entries = ByteTrie(self.surfaces)
 
     def __reduce__(self) -> tuple[object, tuple[str, str, str]]:
         return type(self), (self.name, self._vocabulary, self._segmenter)
@@ -54,15 +52,10 @@ class SegmentingTokenizer(Saveable):
         return [], []
 
     def encode(self, texts: Sequence[str]) -> Tokens:
-        if isinstance(texts, str):
-            raise TypeError("encode takes a list of texts; put a single string in a list")
-        encoded = list(map(str.encode, texts))
-        text, bounds = np.frombuffer(b"".join(encoded), np.uint8), bounds_of(list(map(len, encoded)))
         if self._segmenter == "greedy":
-            places, token_bounds = _greedy(self._trie, text, bounds)
-        else:
-            places, token_bounds = _fewest(self._trie, text, bounds, self._segmenter == "pathpiecer")
-        return Tokens(self._ids[places], token_bounds)
+            return self._entries.longest_first(texts)
+        places, bounds = _fewest(self._entries.trie, *as_bytes(texts), self._segmenter == "pathpiecer")
+        return Tokens(self._entries.ids[places], bounds)
 
     def encode_with_offsets(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         ids = self.encode([text]).ids.tolist()
@@ -73,25 +66,6 @@ class SegmentingTokenizer(Saveable):
 
     def files(self) -> Files:
         return {f"tokenizer.{self._segmenter}.vocab": self._vocabulary.encode()}
-
-
-@njit(cache=True, nogil=True)
-def _greedy(trie: Trie, text: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    children, letters, words, _ = trie
-    tokens, token_bounds, n_tokens = np.empty(len(text), np.int32), np.zeros_like(bounds), 0
-    for index in range(len(bounds) - 1):
-        start = bounds[index]
-        while start < bounds[index + 1]:
-            node = 0
-            for place in range(start, bounds[index + 1]):
-                node = child(children, letters, node, text[place])
-                if not node:
-                    break
-                if words[node] >= 0:
-                    tokens[n_tokens], start = words[node], place + 1
-            n_tokens += 1
-        token_bounds[index + 1] = n_tokens
-    return tokens[:n_tokens], token_bounds
 
 
 @njit(cache=True, nogil=True)

@@ -1,11 +1,12 @@
 """What a `tokenizer.json` says: each entry's bytes, the special entries, and where text is always cut."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import Any
 
-from tokstudy.tokenizers.alphabet import entry_bytes
-from tokstudy.tokenizers.pretokenizers import SPACE_SPLITTING_PATTERNS
+from tokstudy.tokenizers.alphabet import ALPHABET, entry_bytes
+from tokstudy.tokenizers.pretokenizers import MAX_PRETOKEN_BYTES, PATTERNS, SPACE_SPLITTING_PATTERNS, byte_level
 
 Spec = dict[str, Any]
 
@@ -94,6 +95,24 @@ def _surface_rule(spec: Spec) -> Callable[[str], bytes]:
         return before + (entry_bytes(entry) if is_byte_level else entry.encode()) + after
 
     return surface
+
+
+def plain_wordpiece(spec: Spec) -> str | None:
+    """The name of the pre-tokenizer, for a WordPiece over all bytes that does nothing else."""
+    model, mark = spec["model"], spec["model"].get("continuing_subword_prefix")
+    is_plain = (
+        model["type"] == "WordPiece"
+        and model["max_input_chars_per_word"] >= MAX_PRETOKEN_BYTES
+        and not spec["normalizer"]
+        and mark
+        and mark[0] not in ALPHABET
+        and all(token["special"] and " " in token["content"] for token in spec["added_tokens"])
+        and all(start + byte in model["vocab"] for start in ("", mark) for byte in ALPHABET)
+    )
+    for name in PATTERNS if is_plain else ():
+        if spec["pre_tokenizer"] == json.loads(byte_level(name).__getstate__()):
+            return name
+    return None
 
 
 def splits_at_spaces(spec: Spec) -> bool:

@@ -21,7 +21,7 @@ from tokstudy.tokenizers.designs import ALGORITHMS, BYTES, CUTS, NESTED, SMALLES
 from tokstudy.tokenizers.huggingface import ROBERTA_TOKENS, START_TOKEN, HuggingFaceTokenizer
 from tokstudy.tokenizers.merging import learn_merges, shuffled_merges
 from tokstudy.tokenizers.morphs import MorphCounts
-from tokstudy.tokenizers.pretokenizers import MAX_RUN, PATTERNS, byte_level
+from tokstudy.tokenizers.pretokenizers import MAX_PRETOKEN_BYTES, PATTERNS, byte_level
 from tokstudy.tokenizers.pretokens import Pretokens
 
 # Outside the byte-level alphabet. With the usual "##", the text "##a" would decode to "a".
@@ -29,7 +29,6 @@ CONTINUATION = "‿"
 MAX_UNIGRAM_PIECE_BYTES = 48
 MAX_UNIGRAM_TEXT_BYTES = 200_000_000
 CONTROL_POOL, CONTROL_SPREAD = 3, 0.5  # about as many tokens as an ordinary design takes
-_MAX_PRETOKEN_BYTES = 4 * MAX_RUN + 1
 
 
 def train_tokenizers(
@@ -153,7 +152,7 @@ def _train_by_merging(
         ids = {entry: index for index, entry in enumerate(entries[:size])}
         if algorithm != "wordpiece":
             return models.BPE(ids, merges[: size - n_first])
-        limit = {"max_input_chars_per_word": _MAX_PRETOKEN_BYTES}
+        limit = {"max_input_chars_per_word": MAX_PRETOKEN_BYTES}
         return models.WordPiece(ids, continuing_subword_prefix=CONTINUATION, unk_token="<|never used|>", **limit)
 
     return list(map(model, sizes))
@@ -185,7 +184,7 @@ def _train_unigram(counts: Mapping[str, int], size: int, bytes_per_character: in
         # More candidates cost time and fit no better, but those that cut a character are of little use.
         seed_sentencepiece_size=max(30_000, 6 * size * bytes_per_character),
         character_coverage=1.0,
-        max_sentence_length=8 * _MAX_PRETOKEN_BYTES,  # longer input is skipped in silence
+        max_sentence_length=8 * MAX_PRETOKEN_BYTES,  # longer input is skipped in silence
         max_sentencepiece_length=MAX_UNIGRAM_PIECE_BYTES,
         normalization_rule_name="identity",
         add_dummy_prefix=False,

@@ -1,0 +1,1 @@
+"""Forecasting a model's bits per byte from its tokenizer and some text."""
