@@ -114,6 +114,10 @@ class Run:
         """A folder that an earlier notebook wrote."""
         return self._existing(self.outputs.folder / name, self._writers("folders", name)[0])
 
+    def path(self, named: str) -> Path:
+        """A path in a study file, which is taken from `notebooks/`."""
+        return self.outputs.project.root / "notebooks" / Path(named).expanduser()
+
     def corpus(self, language: str, split: str, domain: str = "general") -> Corpus:
         return load_corpus(self.folder("data") / language / domain / split)
 

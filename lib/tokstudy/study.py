@@ -33,7 +33,7 @@ def _distinct_items(value: Any) -> tuple[Any, ...]:
 _LIST = BeforeValidator(_distinct_items)
 _LANGUAGES = sorted({source.language for source in SOURCES.values()})
 _Source = Annotated[str, _one_of("source", SOURCES)]
-_Language = Annotated[str, _one_of("language", _LANGUAGES)]
+_Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 _BpeSize = Annotated[int, Field(ge=300, le=LARGEST_SIZE)]
 _Seed = Annotated[int, Field(ge=0, lt=2**32)]
 _Designs = Annotated[tuple[Annotated[str, _one_of("design", DESIGNS)], ...], _LIST, Field(min_length=1)]
@@ -120,7 +120,8 @@ class Study(Settings):
     scheduler: str | None = None
 
     languages: Annotated[tuple[_Language, ...], _LIST, Field(min_length=1)]
-    general_sources: Annotated[tuple[_Source, ...], _LIST]
+    general_sources: Annotated[tuple[_Source, ...], _LIST] = ()
+    own_text: dict[_Language, str] = {}  # noqa: RUF012 (pydantic copies defaults)
     domain_sources: Annotated[tuple[_Source, ...], _LIST] = ()
     source_bytes: _Bytes = 10**9
     held_out_share: float = Field(default=0.1, gt=0, le=0.4)
@@ -130,6 +131,7 @@ class Study(Settings):
     designs_by_language: dict[_Language, _Designs] = {}  # noqa: RUF012 (pydantic copies defaults)
     sizes: Annotated[tuple[int, ...], _LIST, Field(min_length=1)]
     tokenizer_bytes: _Bytes
+    own_tokenizers: Annotated[tuple[str, ...], _LIST] = ()
 
     reference_tokenizers: Annotated[tuple[str, ...], _LIST] = ()
     metric_bytes: _Bytes
@@ -154,10 +156,15 @@ class Study(Settings):
     task_file: str | None = None
     task_items: int = Field(default=1000, ge=10)
     other_suites: Annotated[tuple[str, ...], _LIST] = ()
+    other_predictors: Annotated[tuple[str, ...], _LIST] = ()
     correction: Literal["holm", "fdr_bh", "fdr_by", "bonferroni"] = "holm"
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        for language in self.languages:
+            require_known("language", language, [*_LANGUAGES, *self.own_text])
+        for language in self.own_text:
+            require_known("language for own_text", language, self.languages)
         if self.timtc and "en" not in self.languages:
             raise ValueError("timtc needs en under languages, on whose text its tokenizers are measured")
         for language in self.designs_by_language:
@@ -169,7 +176,10 @@ class Study(Settings):
             require_known("language for deep_languages", language, self.modelled)
             for name in self.deep.deep_tokenizers if self.deep else ():
                 require_known(f"tokenizer of {language} under `deep_tokenizers`", name, names[language])
-        if lacking := set(self.languages) - {SOURCES[source].language for source in self.general_sources}:
+        if lacking := set(self.languages) - {
+            *self.own_text,
+            *(SOURCES[name].language for name in self.general_sources),
+        }:
             raise ValueError(f"general_sources has no text in {', '.join(sorted(lacking))}")
         if both := set(self.general_sources) & set(self.domain_sources):
             raise ValueError(f"{', '.join(sorted(both))} cannot be both general and domain text")

@@ -26,5 +26,10 @@ def faults(tokenizer: Tokenizer, better: Tokenizer, words: Units, n_each: int = 
         for index in (index for index in np.argsort(-costs, kind="stable")[:n_each] if costs[index] > 0):
             word = words.distinct[index].as_py()
             result = tokenizer.decode(tokens[index].tolist()) if fault == "loses" else "|".join(pieces(tokenizer, word))
-            rows.append((fault, word.strip(), result.strip(), len(tokens[index]), words.counts[index]))
+            rows.append((fault, _visible(word), _visible(result), len(tokens[index]), words.counts[index]))
     return pd.DataFrame(rows, columns=["fault", "word", "becomes", "tokens", "occurrences"])
+
+
+def _visible(text: str) -> str:
+    """What is lost is often a character that shows as nothing."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text.strip(" "))

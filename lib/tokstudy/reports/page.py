@@ -22,7 +22,7 @@ img { width: 100%; height: auto; } .table { overflow-x: auto; margin: 1em 0; }
 table { border-collapse: collapse; font-size: 0.88em; }
 td, th { border-bottom: 1px solid #ddd; padding: 0.25em 0.7em; text-align: left; vertical-align: top;
   overflow-wrap: normal; }
-.mathjax_ignore + .mathjax_ignore { border-top: 1px solid #ddd; margin-top: 1em; }
+div.mathjax_ignore + div.mathjax_ignore { border-top: 1px solid #ddd; margin-top: 1em; }
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 

@@ -12,6 +12,7 @@ from tokstudy.text import formats
 from tokstudy.text.corpus import Corpus
 from tokstudy.text.formats import Documents
 from tokstudy.text.pins import fetch, pins
+from tokstudy.text.sampling import read_sample
 
 _TRANSCRIBERS_NOTE = re.compile(r" ?\[(?:laughter|applause|inaudible|see APP note|\d{4}-\d\d-\d\d)\.?\]", re.I)
 _TEMPLATE_VARIABLE = re.compile(r"<<var;name=[^;]*;original=(.*?);match=.*?>>", re.S)
@@ -166,3 +167,20 @@ SOURCES = {
     **{name: source for row in _PINNED for name, source in _pinned(*row).items()},
     **{name: source for row in _FINEWEB.items() for name, source in _streamed(*row).items()},
 }
+
+
+def is_pinned(language: str) -> bool:
+    return bool(pins(group="parallel", language=language))
+
+
+def own_source(language: str, path: Path, n_bytes: int) -> Source:
+    """A reader's text, sampled if it is large. No notebook shows any of it."""
+
+    def documents() -> Documents:
+        if not (corpus := read_sample(path, n_bytes).corpus):
+            raise ValueError(f"{path} is empty: it holds no text")
+        return corpus.pairs()
+
+    return Source(
+        language=language, genre="own", licence="not stated", credit="the reader", documents=documents, quotable=False
+    )
