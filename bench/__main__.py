@@ -9,7 +9,7 @@ from importlib import import_module
 from bench.report import HEADER
 from tokstudy.core.parallel import KEEP_FREED_MEMORY, ONE_THREAD
 
-STAGES = ["vocabularies", "metrics", "sweep", "lexicons", "models", "scoring"]
+STAGES = ["vocabularies", "metrics", "sweep", "lexicons", "models", "scoring", "forecast"]
 
 
 def main() -> None:
@@ -21,8 +21,10 @@ def main() -> None:
     )
     if not environment.items() <= os.environ.items():  # they are read when a process starts
         sys.exit(subprocess.call([sys.executable, "-m", "bench", *sys.argv[1:]], env=os.environ | environment))
-    table = [str(line) for name in ([stage] if stage else STAGES) for line in import_module(f"bench.{name}").lines()]
-    print(HEADER, *table, sep="\n")
+    print(HEADER)
+    for name in [stage] if stage else STAGES:
+        for line in import_module(f"bench.{name}").lines():
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from tokstudy.tasks.catalogue import load_tasks
 
 GPT2 = "openai-community/gpt2"
 TOLERANCE = 1e-3
-BATCH_SIZES = (8, 16, 32, 64, 256)
+BATCH_SIZES = (8, 16, 32, 128)
 Requests = list[tuple[str, str]]
 
 
@@ -53,9 +53,6 @@ def compared(stage: str, ours: CausalModel, peers: dict[int, HFLM], requests: Re
 
 def lines() -> Iterator[Line]:
     logging.disable(logging.WARNING)
-    gpt2 = HFLM(GPT2, device="cpu", dtype="float32", batch_size=8)
-    yield compared("Scoring, GPT-2", load_model(gpt2.model), {8: gpt2}, requests_of(100), repeats=1)
-
     # In tokens, which is the only context that the harness knows. The weights do not change the time.
     study = read_study(Path(__file__).parent.parent / "notebooks/studies/full.yml")
     recipe, text = (
@@ -69,4 +66,9 @@ def lines() -> Iterator[Line]:
             peers = {size: HFLM(str(folder), device="cpu", dtype="float32", batch_size=size) for size in BATCH_SIZES}
             # The harness gives the start token only to an empty context.
             ours = replace(load_model(folder), always_starts=False)
-        yield compared(f"Scoring, {tokenizer.name}", ours, peers, requests_of(200), repeats=2)
+        # It also fails on a long continuation, which we read in windows.
+        fitting = [pair for pair in requests_of(200) if len(tokenizer.encode(pair[1:]).ids) <= recipe.context // 2]
+        yield compared(f"Scoring, {tokenizer.name}", ours, peers, fitting, repeats=2)
+
+    gpt2 = HFLM(GPT2, device="cpu", dtype="float32", batch_size=8)
+    yield compared("Scoring, GPT-2", load_model(gpt2.model), {8: gpt2}, requests_of(100), repeats=1)

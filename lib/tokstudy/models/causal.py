@@ -6,15 +6,22 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
+from torch.overrides import TorchFunctionMode
 
 from tokstudy.core.files import Files
-from tokstudy.models.fused import FusedEngine
+from tokstudy.models.fused import ROW_MULTIPLE, FusedEngine
 from tokstudy.models.llama import Llama
 from tokstudy.models.stream import Batch
 from tokstudy.tokenizers.huggingface import HuggingFaceTokenizer
 from tokstudy.tokenizers.protocol import Tokenizer
 
 LOGITS_AT_ONCE = 2**20  # they stay in the processor's cache
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.mkl.is_available()
+_AS_LINEAR: dict[Any, Any] = {
+    torch.nn.functional.linear: lambda inputs, weight, bias=None: (inputs, weight, bias),
+    torch.addmm: lambda bias, inputs, weight: (inputs, weight.T if bias.ndim == 1 else None, bias),
+    torch.Tensor.matmul: lambda inputs, weight: (inputs, weight.T if weight.ndim == 2 else None, None),
+}
 
 
 class Network(Protocol):
@@ -53,20 +60,35 @@ class CausalModel:
         )
 
 
+class _ProductsByOneDnn(TorchFunctionMode):
+    """PyTorch gives float32 products to MKL, which on AMD's processors has a third of oneDNN's speed."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in _AS_LINEAR and not kwargs and _HAS_ONEDNN and args[0].is_cpu and args[0].dtype == torch.float32:
+            inputs, weight, bias = _AS_LINEAR[func](*args)
+            if weight is not None and weight.ndim == 2 and inputs.ndim > 1 and inputs.numel():
+                return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+        return func(*args, **kwargs or {})
+
+
 class FusedNetwork:
     tokens_at_once = 1024
 
     def __init__(self, llama: Llama) -> None:
-        self.engine, self.output_layer = FusedEngine(llama, torch.float32), llama.embedding.T.contiguous()
+        self.engine, self.output_layer = FusedEngine(llama, torch.float32), llama.embedding
 
     def logits(self, batch: Batch, scored: np.ndarray) -> Iterator[np.ndarray]:
         for rows in torch.from_numpy(self.states(batch)[scored]).split(
-            64 + LOGITS_AT_ONCE // self.output_layer.shape[1]
+            ROW_MULTIPLE * (2 + LOGITS_AT_ONCE // len(self.output_layer) // ROW_MULTIPLE)
         ):
-            yield (rows @ self.output_layer).numpy()
+            with _ProductsByOneDnn():
+                # Few shapes, since code is built for each.
+                logits = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % ROW_MULTIPLE)) @ self.output_layer.T
+            yield logits[: len(rows)].numpy()
 
     def states(self, batch: Batch) -> np.ndarray:
-        return self.engine.states(batch).numpy()
+        with _ProductsByOneDnn():
+            return self.engine.states(batch).numpy()
 
 
 class TransformersNetwork:
@@ -75,9 +97,13 @@ class TransformersNetwork:
         self.tokens_at_once = 1024 if model.device.type == "cpu" else 8192
 
     def logits(self, batch: Batch, scored: np.ndarray) -> Iterator[np.ndarray]:
-        output, is_input = self._run(batch)
-        is_input[is_input.copy()] = scored
-        yield output.logits[torch.from_numpy(is_input)].float().cpu().numpy()
+        is_scored = batch.padded()[1]
+        is_scored[is_scored.copy()] = scored
+        wanted = torch.from_numpy(is_scored)
+        # The output layer gets only the states that are scored. What a model does after it is entry by entry.
+        with self.model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: inputs[0][wanted][None]):
+            logits = self._run(batch)[0].logits
+        yield (logits[wanted] if logits.shape[:2] == wanted.shape else logits[0]).float().cpu().numpy()
 
     def states(self, batch: Batch) -> np.ndarray:
         output, is_input = self._run(batch, output_hidden_states=True)
@@ -87,7 +113,8 @@ class TransformersNetwork:
     def _run(self, batch: Batch, **options: bool) -> tuple[Any, np.ndarray]:
         inputs, is_input = batch.padded()
         ids, mask = (torch.from_numpy(array).to(self.model.device) for array in (inputs, is_input))
-        return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
+        with _ProductsByOneDnn():
+            return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
 
 
 def _in_transformers(llama: Llama) -> Any:
