@@ -133,6 +133,10 @@ def test_what_is_not_plain_names_the_file_and_the_cause(tmp_path, name, content,
         read(tmp_path, name, content)
 
 
+def test_a_space_after_every_separator(tmp_path):
+    assert read(tmp_path, "typed.csv", 'id, text\n1, "One, two"\n2, NA\n') == ["One, two", "NA"]
+
+
 def test_a_named_column_and_documents(tmp_path):
     content = "A title\nDocument,question,answer\nx,Why?,So.\nx,How?,Thus.\n"
     assert read(tmp_path, "a.csv", content, column="Answer") == ["So.", "Thus."]

@@ -178,8 +178,14 @@ def _dialect(file: File) -> dict[str, Any]:
     """Spreadsheets choose the separator by their locale: it is the one that gives the most rows the same width."""
     lines = list(islice(raw_lines(file), 10 * _ROWS_TO_LOOK_AT))
 
+    def options(separator: str) -> dict[str, Any]:
+        """A table that is typed by hand often has a space after every separator, in its header too."""
+        rests = [line.partition(separator)[2] for line in lines if separator in line]
+        is_spaced = bool(rests) and all(rest[:1] in " \n" for rest in rests) and separator in lines[0]
+        return {"delimiter": separator, "skipinitialspace": is_spaced}
+
     def fit(separator: str) -> tuple[bool, int]:
-        rows = [cells for cells in csv.reader(lines, delimiter=separator) if "".join(cells).strip()][:_ROWS_TO_LOOK_AT]
+        rows = [cells for cells in csv.reader(lines, **options(separator)) if "".join(cells).strip()][:_ROWS_TO_LOOK_AT]
         [(width, n_rows)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
         has_header = any(
             len(row) == width and all(len(cell) < 80 for cell in row) for row in rows[:_ROWS_ABOVE_A_HEADER]
@@ -188,7 +194,7 @@ def _dialect(file: File) -> dict[str, Any]:
         return width > 1 and has_header and not is_alone and n_rows > 0.6 * len(rows), n_rows
 
     separator = "\t" if format_of(file) == ".tsv" else max(",;\t", key=fit)
-    quoted: dict[str, Any] = {"delimiter": separator}
+    quoted = options(separator)
     if separator != "\t":
         return quoted
     # Tab-separated files are often written with no quoting at all, and their quotes are then text.
