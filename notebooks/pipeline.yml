@@ -62,6 +62,7 @@
   figures: [forecasts, rivals]
 11_recommendation:
   needs: [01_data]
+  only_with: adaptation
   folders: [report]
   tables: [recommendation]
   figures: [candidates, sizes]

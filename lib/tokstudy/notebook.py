@@ -87,15 +87,18 @@ class Run:
     def cache(self) -> Cache:
         return Cache(self.outputs.folder / "cache", self.study.workers, self.study.scheduler)
 
-    def write_table(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        """Write this notebook's part of a table, and return it with any reused rows for other languages."""
+    def write_table(self, name: str, table: pd.DataFrame, pools: bool = False) -> None:
+        """Write this notebook's part of a table, with any reused rows for other languages unless it `pools` them."""
         part, earlier = (outputs.tables.part(name, self.notebook) for outputs in (self.outputs, self.outputs.reused))
         self.outputs.tables.write(name, self.notebook, table)
-        pools = self.outputs.project.stages[self.notebook].pools_languages
+        pools |= self.outputs.project.stages[self.notebook].pools_languages
         if self.outputs.selection() and earlier.exists() and not pools:
             keep_other_languages(part, earlier, self.study.languages)
-            return read_csv(part)
-        return table
+
+    def completed(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Write a table, and return it as written."""
+        self.write_table(name, table)
+        return read_csv(self.outputs.tables.part(name, self.notebook))
 
     def read_table(self, name: str) -> pd.DataFrame:
         """The parts of a table that the notebooks before this one wrote."""

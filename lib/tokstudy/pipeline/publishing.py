@@ -28,7 +28,10 @@ def publish(outputs: Outputs) -> None:
         if pools and had_others and not outputs.reused.finished():
             print(f"Not publishing {notebook}, which has seen only {', '.join(languages)}; start with `make reuse`")
             continue
-        _copy_results(outputs, published, notebook, [] if pools else languages)
+        if pools or not languages:
+            clear(published, notebook)
+        # A run that reused the published rows holds them already.
+        _copy_results(outputs, published, notebook, [] if outputs.reused.finished() else languages)
         copied.append(notebook)
     published.tables.join()
     print(f"Published {', '.join(copied) or 'nothing new'} to outputs/{PUBLISHED}")
@@ -48,6 +51,7 @@ def reuse(outputs: Outputs) -> None:
     copy(published.folder, outputs.reused.folder)
     for notebook in published.finished():
         write_file(outputs.reuse_mark(notebook), b"")
+        clear(outputs, notebook)
         _copy_results(published, outputs, notebook, [])
         content = nbformat.read(outputs.executed(notebook), 4)
         content.cells.insert(1, nbformat.v4.new_markdown_cell(_REUSED_NOTE, id="reused"))
@@ -62,12 +66,10 @@ def _study_of(outputs: Outputs, notebook: str) -> str:
 
 def _copy_results(source: Outputs, target: Outputs, notebook: str, languages: list[str]) -> None:
     """If the source holds only some `languages`, the target's tables keep their rows for the others."""
-    if not languages:
-        clear(target, notebook)
     for part in source.tables.parts_by(notebook):
         with replacing(earlier := target.folder / part.relative_to(source.folder)) as draft:
             draft.write_bytes(part.read_bytes())
-            if earlier.exists():
+            if languages and earlier.exists():
                 keep_other_languages(draft, earlier, languages)
     for path in (source.figures(notebook), source.executed(notebook)):
         if path.exists():
