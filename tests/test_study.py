@@ -2,7 +2,9 @@ import pytest
 from conftest import ROOT
 from pydantic import ValidationError
 
+from tokstudy.forecasting.predicting import shipped
 from tokstudy.study import PARAMETERS, read_study
+from tokstudy.tokenizers.designs import DESIGNS
 
 QUICK = ROOT / "notebooks/studies/quick.yml"
 
@@ -48,10 +50,20 @@ def test_a_bad_study_names_its_file_and_the_remedy(edited, old, new, message):
         edited(old, new)
 
 
-@pytest.mark.parametrize("name", ["full", "paper"])
-def test_the_blind_languages_get_no_causal_model(name):
-    study = read_study(QUICK.with_stem(name))
-    assert (len(study.languages), study.modelled) == (13, ("en", "fi", "fa", "th"))
+def test_each_blind_language_has_two_designs_that_the_forecast_never_saw():
+    study = read_study(QUICK.with_stem("full"))
+    seen = {design for language in shipped().languages for design in study.designs_for(language)}
+    blind = [language for language in study.modelled if language not in shipped().languages]
+    assert [len(set(study.designs_for(language)) - seen) for language in blind] == [2] * 9
+    for language in study.languages:
+        algorithms, cuts = map(set, zip(*(DESIGNS[design] for design in study.designs_for(language)), strict=True))
+        assert (algorithms >= {"bpe", "unigram", "wordpiece", "control"}, len(cuts)) == (True, 3)
+
+
+def test_the_paper_studys_models_have_their_sizes():
+    recipes = [suite.recipe for suite in read_study(QUICK.with_stem("paper")).suites.values()]
+    sizes = [r.width * (32_768 + r.layers * (4 * r.width + 3 * r.feed_forward_width)) for r in recipes]
+    assert sizes == pytest.approx([130e6, 350e6], rel=0.03)
 
 
 def test_scientific_notation_is_a_number(edited):

@@ -81,8 +81,6 @@ morphology:
   morph_bytes: 10_000_000
   morfessor: true
 
-# The other nine are the blind test of the forecast, and get no causal model until it is committed.
-model_languages: [en, fi, fa, th]
 model_bytes: 1_200_000
 recipe: {rotary_base: 300, windows_per_step: 32, steps: 1500, weight_decay: 0.11}
 replicated: [bpe-words-4096]

@@ -47,8 +47,6 @@ morphology:
   morph_sizes: [16_000, 64_000]
   morph_bytes: 200_000_000
 
-# The other nine are the blind test of the forecast, and get no causal model until it is committed.
-model_languages: [en, fi, fa, th]
 precision: bfloat16
 processes: auto
 checkpoint_steps: 500
