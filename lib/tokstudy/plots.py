@@ -112,7 +112,7 @@ def shared_legend(figure: Figure, columns: int = 3) -> None:
 
 def heat_map(axes: Axes, values: pd.DataFrame, labels: pd.DataFrame | None, limit: float, label: str) -> None:
     """Blue above zero and red below, to `limit` either way. A missing cell is grey."""
-    colours = mpl.colormaps["RdBu"].with_extremes(bad="#eeeeee")
+    colours = mpl.colormaps["RdBu"].with_extremes(bad="#cccccc")
     image = axes.imshow(values.astype(float), cmap=colours, vmin=-limit, vmax=limit, aspect="auto")
     is_crowded = sum(max(map(len, str(name).split("\n"))) for name in values.columns) > 45
     axes.set_xticks(range(values.shape[1]), values.columns, rotation=90 * is_crowded, parse_math=False)
