@@ -12,7 +12,7 @@ from tokstudy.models.hardware import choose_hardware
 from tokstudy.steps import encode_text, train_model
 from tokstudy.study import read_study
 
-SIZE, STEPS = 32_768, 3
+SIZE, STEPS = 32_768, 2
 
 
 def main() -> None:
@@ -22,6 +22,8 @@ def main() -> None:
     if hardware.device == "cpu":
         hardware, shorter = choose_hardware(processes=2), {"windows_per_step": 2}
     for name, suite in study.suites.items():
+        if shorter and name == "deep":
+            shorter["context"] = 256  # or the two processes would take over 20 GB
         recipe = suite.recipe.model_copy(update={"steps": STEPS, "warmup_steps": STEPS} | shorter)
         files = train_model(stream=stream, recipe=recipe, hardware=hardware, seed=SEED)
         record, history = json.loads(files["training.json"]), pd.read_csv(io.BytesIO(files["history.csv"]))
@@ -29,7 +31,8 @@ def main() -> None:
         speed = record["train_tokens"] / record["seconds"]
         print(
             f"{name}: {record['parameters'] / 1e6:.0f}M parameters, {hardware}; "
-            f"{speed:,.0f} tokens/s; bits per byte {losses}"
+            f"{speed:,.0f} tokens/s; bits per byte {losses}",
+            flush=True,
         )
 
 

@@ -12,6 +12,7 @@ from tokstudy.core.tables import REQUIRED_COLUMNS
 from tokstudy.statistics import clustered_ratio
 from tokstudy.tasks.catalogue import load_tasks
 from tokstudy.tasks.task import Task
+from tokstudy.text.preparation import in_documents
 from tokstudy.text.reading import CorpusSource, read_corpus
 
 
@@ -53,7 +54,7 @@ def score_models(
 
     if not isinstance(models, Mapping) or not models:
         raise TypeError("models must be a dict from names to models, such as {'gpt2': 'openai-community/gpt2'}")
-    text = None if corpus is None else read_corpus(corpus)
+    text = None if corpus is None else in_documents(read_corpus(corpus))
     own_file = None if task_file is None else Path(task_file).expanduser()
     loaded = load_tasks(language, text or (), n_items, own_file=own_file, names=tasks)
     if text is None and not loaded:
