@@ -5,7 +5,7 @@ from functools import partial
 
 from bench.report import Line, timed
 from bench.text import SEED, speeches
-from tokstudy import forecast, train_tokenizers
+from tokstudy import Tokenizer, forecast, train_tokenizers
 from tokstudy.forecasting.predicting import shipped
 from tokstudy.models.hardware import choose_hardware
 from tokstudy.models.tokenizing import to_stream
@@ -14,7 +14,7 @@ from tokstudy.tokenizers.pretokenizers import PATTERNS
 
 
 def lines() -> Iterator[Line]:
-    forecaster, tokenizers = shipped(), {}
+    forecaster, tokenizers = shipped(), dict[str, Tokenizer]()
     text = speeches()["train"].sample(forecaster.tokenizer_bytes)
     for algorithm, pretokenizer in zip(("bpe", "wordpiece", "unigram"), PATTERNS, strict=True):
         tokenizers |= train_tokenizers(text, algorithm, forecaster.sizes[:1], pretokenizer)
