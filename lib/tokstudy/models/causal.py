@@ -17,11 +17,6 @@ from tokstudy.tokenizers.protocol import Tokenizer
 
 LOGITS_AT_ONCE = 2**20  # they stay in the processor's cache
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.mkl.is_available()
-_AS_LINEAR: dict[Any, Any] = {
-    torch.nn.functional.linear: lambda inputs, weight, bias=None: (inputs, weight, bias),
-    torch.addmm: lambda bias, inputs, weight: (inputs, weight.T if bias.ndim == 1 else None, bias),
-    torch.Tensor.matmul: lambda inputs, weight: (inputs, weight.T if weight.ndim == 2 else None, None),
-}
 
 
 class Network(Protocol):
@@ -61,13 +56,14 @@ class CausalModel:
 
 
 class _ProductsByOneDnn(TorchFunctionMode):
-    """PyTorch gives float32 products to MKL, which on AMD's processors has a third of oneDNN's speed."""
+    """PyTorch gives float32 products to MKL, which on AMD's processors has a third of oneDNN's speed.
+
+    Others' models keep MKL: on a long text, GPT-2's sums would round up to 1e-3 nats away from the usual ones.
+    """
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func in _AS_LINEAR and not kwargs and _HAS_ONEDNN and args[0].is_cpu and args[0].dtype == torch.float32:
-            inputs, weight, bias = _AS_LINEAR[func](*args)
-            if weight is not None and weight.ndim == 2 and inputs.ndim > 1 and inputs.numel():
-                return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+        if func is torch.Tensor.matmul and _HAS_ONEDNN:
+            return torch.ops.mkldnn._linear_pointwise(args[0], args[1].T, None, "none", [], "")
         return func(*args, **kwargs or {})
 
 
@@ -113,8 +109,7 @@ class TransformersNetwork:
     def _run(self, batch: Batch, **options: bool) -> tuple[Any, np.ndarray]:
         inputs, is_input = batch.padded()
         ids, mask = (torch.from_numpy(array).to(self.model.device) for array in (inputs, is_input))
-        with _ProductsByOneDnn():
-            return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
+        return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
 
 
 def _in_transformers(llama: Llama) -> Any:
