@@ -60,7 +60,9 @@ def report(project, speeches, ours):
 
 def test_the_page_leads_with_the_tokenizer_that_is_handed_over(report):
     page, table = Parsed((report / "report.html").read_text()), pd.read_csv(report / "tables/candidates.csv")
-    tied = table[table["difference"] <= table["high"][0]]
+    assert "too little to judge more than 1,536 entries" in page.text
+    offered = table.query("vocab_size <= 1536")
+    tied = offered[offered["difference"] <= offered["high"].iloc[0]]
     chosen = tied.loc[tied["tokens_a_kb"].idxmin()]
     assert re.search(rf"text\?\s*RecommendationUse {chosen['tokenizer']},", page.text)
     assert len(AutoTokenizer.from_pretrained(report / "tokenizer")) == chosen["vocab_size"]
