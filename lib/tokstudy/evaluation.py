@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from tokstudy.core.tables import REQUIRED_COLUMNS
-from tokstudy.statistics import clustered_ratio
 from tokstudy.tasks.catalogue import load_tasks
 from tokstudy.tasks.task import Task
 from tokstudy.text.preparation import in_documents
@@ -18,6 +17,8 @@ from tokstudy.text.reading import CorpusSource, read_corpus
 
 def text_scores(documents: pd.DataFrame, keys: list[str], bits: str = "bits") -> pd.DataFrame:
     """Bits per byte for each group of `keys`, with documents as what was sampled."""
+    from tokstudy.statistics import clustered_ratio  # every public function would wait for SciPy and statsmodels
+
     scores = clustered_ratio(documents, keys, "document", bits, "n_bytes")
     task = bits.replace("bits", "bits_per_byte")
     return scores.reset_index().assign(task=task, family="perplexity", higher_is_better=False, generated=False)
@@ -25,6 +26,8 @@ def text_scores(documents: pd.DataFrame, keys: list[str], bits: str = "bits") ->
 
 def task_scores(items: pd.DataFrame, keys: list[str], tasks: Mapping[str, Task]) -> pd.DataFrame:
     """Accuracy on each task, for each group of `keys`."""
+    from tokstudy.statistics import clustered_ratio
+
     scores = clustered_ratio(items.assign(n=1), [*keys, "task"], "cluster", "credit", "n").drop(columns="items")
     described = [(name, task.family, task.chance, len(task.scored), task.is_generated) for name, task in tasks.items()]
     about = pd.DataFrame(described, columns=["task", "family", "chance", "items", "generated"])

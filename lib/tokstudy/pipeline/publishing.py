@@ -2,8 +2,6 @@
 
 import json
 
-import nbformat
-
 from tokstudy.core.files import copy, remove, replacing, write_file
 from tokstudy.core.tables import keep_other_languages
 from tokstudy.pipeline.planning import clear
@@ -39,6 +37,8 @@ def publish(outputs: Outputs) -> None:
 
 def reuse(outputs: Outputs) -> None:
     """Take the published results for this study's own. Its cache stays."""
+    import nbformat  # every `make` would wait for it
+
     published = outputs.project.outputs(PUBLISHED)
     if not published.finished():
         raise ValueError(f"outputs/{PUBLISHED} holds no notebook to reuse")
