@@ -1,4 +1,4 @@
-# Unless it is named, the study is the one that ran last; but `make all` means full, and `make clean` quick.
+# Unless it is named, the study is the one that ran last; but `all`, `reuse` and `verify` mean full, and `clean` quick.
 STUDY = $(shell cat outputs/last-study 2>/dev/null || echo quick)
 NOTEBOOKS =
 LANGUAGES =
@@ -29,7 +29,7 @@ define run
 endef
 
 .DELETE_ON_ERROR:
-.PHONY: help quick all reuse report data site publish lab test lint bench env clean
+.PHONY: help quick all reuse report data site publish verify lab test lint bench env clean
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
@@ -52,11 +52,20 @@ report: $(ENV) ## recommend a tokenizer for TEXT=path; also GENERAL=, TOKENIZERS
 data: $(ENV) ## download the pinned sources to data/raw; a study also fetches those that it needs
 	@$(TOKSTUDY) data
 
-site: $(ENV) ## render the last study's executed notebooks, first rerunning any that are out of date
+site: $(ENV) ## render the last study, first rerunning what is out of date; STUDY=published reruns nothing
+ifeq ($(STUDY),published)
+	@$(TOKSTUDY) published-site
+	@echo "Open $(OUT)/site/index.html"
+else
 	$(call run)
+endif
 
 publish: site ## copy the tables, figures and executed notebooks to outputs/published
 	@$(TOKSTUDY) publish "$$STUDY"
+
+verify: STUDY = full
+verify: $(ENV) ## compare what has run of STUDY (full) with outputs/published, and list what differs
+	@$(TOKSTUDY) verify "$$STUDY" --notebooks "$$NOTEBOOKS" --languages "$$LANGUAGES"
 
 lab: $(ENV) ## open the notebooks in JupyterLab
 	"$(PYTHON)" -m jupyterlab notebooks
@@ -67,6 +76,7 @@ clean: $(ENV) ## delete the outputs and the cache of STUDY (quick)
 
 # Only for the package's own source.
 BENCH =
+PINS = $(addprefix --constraint ,$(wildcard outputs/published/requirements.txt))
 
 test: $(ENV) ## run the tests
 	"$(PYTHON)" -m pytest
@@ -77,14 +87,14 @@ lint: $(ENV) ## run ruff and mypy
 	"$(PYTHON)" -m mypy
 
 bench: $(ENV) ## time each stage against its peer; BENCH=models picks one
-	"$(PYTHON)" -m pip install --quiet --editable '.[bench]'
+	"$(PYTHON)" -m pip install --quiet $(PINS) --editable '.[bench]'
 	"$(PYTHON)" -m bench $(BENCH)
 
-env: $(ENV) ## build the environment in .venv
+env: $(ENV) ## build the environment in .venv, with the published versions
 
 .venv/installed: pyproject.toml
 	test -x .venv/bin/pip || "$$(command -v python3.11 || command -v python3)" -m venv .venv
-	.venv/bin/python -m pip install --editable '.[test]'
+	.venv/bin/python -m pip install $(PINS) --editable '.[test]'
 	touch $@
 # End.
 

@@ -10,7 +10,7 @@ from bench.text import SEED, speeches
 from tokstudy import train_tokenizers
 from tokstudy.models.hardware import choose_hardware
 from tokstudy.steps import encode_text, train_model
-from tokstudy.study import read_study
+from tokstudy.study_file import read_study
 
 SIZE, STEPS = 32_768, 2
 

@@ -20,7 +20,7 @@ from tokstudy.models.hardware import choose_hardware
 from tokstudy.models.loading import load_model
 from tokstudy.models.tokenizing import to_stream
 from tokstudy.models.training import Training
-from tokstudy.study import read_study
+from tokstudy.study_file import read_study
 from tokstudy.tasks.catalogue import load_tasks
 
 GPT2 = "openai-community/gpt2"

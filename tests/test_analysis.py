@@ -4,7 +4,7 @@ from conftest import ROOT
 
 from tokstudy import analysis
 from tokstudy.outside import timtc
-from tokstudy.study import read_study
+from tokstudy.study_file import read_study
 
 METRICS = (
     "suite,language,tokenizer,tokenizer_family,vocab_size,definitions,metric,value\nmine,nan,NA,f,100,corrected,m,\n"

@@ -1,14 +1,16 @@
 import math
 from collections import Counter
+from itertools import accumulate
 
 import numpy as np
 import pytest
 from conftest import ROOT
 
 from tokstudy import forecast, train_tokenizers
+from tokstudy.forecasting.further import cut_entropy, unsettled_share
 from tokstudy.forecasting.predicting import default_bpe, shipped
 from tokstudy.forecasting.signals import signals
-from tokstudy.study import read_study
+from tokstudy.study_file import read_study
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,17 @@ def test_it_says_what_it_cannot_forecast(hub, speeches):
     with pytest.warns(UserWarning, match="no forecast for bert"), pytest.warns(UserWarning, match="ranks gpt2 only"):
         table = forecast({"gpt2": hub("gpt2"), "bert": hub("bert")}, speeches)
     assert table[["difference", "low"]].notna().to_numpy().tolist() == [[True, False], [False, False]]
+
+
+def test_the_further_signals_against_plain_counting(designs, speeches):
+    text, tokenizer = speeches.sample(20_000), designs["control"]
+    pieces = [tokenizer.surfaces[token] for token in tokenizer.encode(text).ids]
+    spelled, cuts = b"".join(pieces), set(accumulate(map(len, pieces)))
+    cases = Counter((spelled[at - 4 : at + 2], at in cuts) for at in range(4, len(spelled) - 1))
+    bits = sum(n * math.log2((cases[seen, True] + cases[seen, False]) / n) for (seen, _), n in cases.items())
+    assert cut_entropy(tokenizer, tokenizer.encode(text)) == pytest.approx(bits / cases.total())
+    assert unsettled_share(train_tokenizers(text, "bytes")["bytes"], text) == 0
+    assert 0 < unsettled_share(designs["default"], text) < 0.5
 
 
 def test_it_describes_the_full_studys_model(speeches):

@@ -10,17 +10,16 @@ import pytest
 from conftest import ROOT
 
 from tokstudy.project import Project
-from tokstudy.study import PARAMETERS
+from tokstudy.study_file import PARAMETERS
 
-LAYERS = re.findall(
-    r"\w+",
-    "core text tasks lexicons tokenizers metrics outside reports models statistics",
-)
-LAYERS += ["evaluation", "analysis", "forecasting", "plots", "steps", "study", "project", "notebook", "pipeline"]
+GUIDE = (ROOT / "docs/architecture.md").read_text()
+LAYERS = re.findall(r"`(\w+)(?:/|\.py)`", "".join(re.findall(r"^\| `[^|]*", GUIDE, re.MULTILINE)))
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
 def test_imports_point_one_way():
+    present = {path.stem for path in ROOT.glob("lib/tokstudy/[!_.]*") if path.suffix in ("", ".py")}
+    assert set(LAYERS) == present - {"template"}
     for rank, layer in enumerate(LAYERS):
         files = [*ROOT.glob(f"lib/tokstudy/{layer}/*.py"), *ROOT.glob(f"lib/tokstudy/{layer}.py")]
         imported = set(re.findall(r"(?:from|import) tokstudy\.(\w+)", "".join(file.read_text() for file in files)))

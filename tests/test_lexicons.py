@@ -17,9 +17,10 @@ from tokstudy import build_lexicon, read_corpus, score_lexicon
 from tokstudy.lexicons import imdp, lists
 from tokstudy.lexicons.candidates import filtered, read_candidates
 from tokstudy.lexicons.cuts import Cuts
-from tokstudy.lexicons.gold import gold_morphemes, gold_segmentations, purity
+from tokstudy.lexicons.gold import gold_morphemes, gold_segmentations, half_of
 from tokstudy.lexicons.segmenting import segment
 from tokstudy.metrics.coverage import boundary_counts, elbow, integrated_score, nine_tenths
+from tokstudy.statistics import overlap
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -84,12 +85,16 @@ def test_hungarian_in_detail():
     assert sha256(rows.encode()).hexdigest() == of_samponlp
     assert (table["score"] >= imdp.otsu_threshold(table["score"].to_numpy(), published=False)).sum() == 2376
     assert len(build_lexicon(lines, "hu", method="imdp")) == 11014
-    assert (len(gold), purity(table.query("kept")["candidate"], gold)["in_gold"]) == (9111, 1635)
-    assert purity(table.query("kept")["candidate"], gold, "test")["f1"] == pytest.approx(0.264, abs=5e-4)
+    assert (len(gold), overlap(set(table.query("kept")["candidate"]), gold)["in_gold"]) == (9111, 1635)
+    assert overlap(half_of(table.query("kept")["candidate"], "test"), half_of(gold, "test"))["f1"] == pytest.approx(
+        0.264, abs=5e-4
+    )
 
     ours = build_lexicon(lines, "hu")
-    assert purity(ours.query("kept")["candidate"], gold, "test")["f1"] > 0.42
-    assert purity(ours.nlargest(3189, "score")["candidate"], gold, "test")["precision"] > 0.52
+    assert overlap(half_of(ours.query("kept")["candidate"], "test"), half_of(gold, "test"))["f1"] > 0.42
+    assert (
+        overlap(half_of(ours.nlargest(3189, "score")["candidate"], "test"), half_of(gold, "test"))["precision"] > 0.52
+    )
     why = build_lexicon(lines, "hu", definitions="published", explain=True).set_index("candidate")
     assert why.loc[["ház", "ak", "nak"], "split"].tolist() == ["", "a+k", "na+k"]
 

@@ -7,6 +7,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from tokstudy import statistics
+from tokstudy.tokenizers.families import size_classes
 
 FAMILIES, SIZES = np.repeat(np.arange(6), 3), np.tile(np.arange(3), 6)
 
@@ -52,7 +53,7 @@ def test_a_gap_is_the_same_as_a_missing_row(ranks):
 
 def test_sizes_that_fell_a_little_short_are_one_size():
     sizes = pd.Series([32_768, 32_500, 40_960, 49_152, 257])
-    assert statistics.size_classes(sizes).tolist() == [32_768, 32_768, 40_960, 49_152, 257]
+    assert size_classes(sizes).tolist() == [32_768, 32_768, 40_960, 49_152, 257]
 
 
 def test_the_jackknife_of_a_mean_is_the_t_test():

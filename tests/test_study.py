@@ -3,7 +3,7 @@ from conftest import ROOT
 from pydantic import ValidationError
 
 from tokstudy.forecasting.predicting import shipped
-from tokstudy.study import PARAMETERS, read_study
+from tokstudy.study_file import PARAMETERS, read_study
 from tokstudy.tokenizers.designs import DESIGNS
 
 QUICK = ROOT / "notebooks/studies/quick.yml"

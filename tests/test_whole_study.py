@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 
 import nbformat
 import pandas as pd
@@ -53,6 +55,9 @@ morphology:
   morph_sizes: [600]
   morph_bytes: 50_000
 """
+
+
+OF_THE_TEXT = ("corpus.csv", "sources.csv", "credits.csv")
 
 
 def new_project(folder, study=STUDY):
@@ -141,6 +146,23 @@ def test_pages_are_clean_and_linked(finished):
         assert f'href="{source.stem}.html"' in front_page
 
 
+def test_the_record_and_the_published_site(finished, tmp_path):
+    record = pd.read_csv(finished / "outputs/published/record.csv").set_index("notebook")
+    seconds = sum(float(file.read_text()) for file in finished.glob("outputs/tiny/cache/score_model/*/.seconds"))
+    computed = record.eval("step_core_seconds - cached_core_seconds")
+    assert computed["08_model_evaluation"] == pytest.approx(seconds, abs=1.5)
+    pinned = (finished / "outputs/published/requirements.txt").read_text().splitlines()
+    assert {f"{name}=={version(name)}" for name in ("numba", "llvmlite", "tokenizers")} <= set(pinned)
+    assert not any(line.startswith(("pytest", "tokstudy")) for line in pinned)
+
+    shutil.copytree(finished / "outputs/published", copy_project(tmp_path) / "outputs/published")
+    for source in tmp_path.glob("notebooks/*.ipynb"):
+        source.unlink()
+    make(tmp_path, "site", "STUDY=published")
+    front_page = (tmp_path / "outputs/published/site/index.html").read_text()
+    assert all(part in front_page for part in ("not testable here", "SPDX License List", "headline.png", "record.csv"))
+
+
 def test_a_killed_run_resumes_to_the_same_tables(finished, tmp_path):
     project = new_project(tmp_path)
     process = start_make(project, "all", "STUDY=tiny", "NOTEBOOKS=08")
@@ -155,8 +177,12 @@ def test_a_killed_run_resumes_to_the_same_tables(finished, tmp_path):
     assert "01_data" not in printed
     assert before.items() <= cached(project).items()
     assert "scores.csv" in tables(project)
-    same_text = {name: table for name, table in tables(project).items() if name not in ("corpus.csv", "sources.csv")}
+    same_text = {name: table for name, table in tables(project).items() if name not in OF_THE_TEXT}
     assert same_text.items() <= tables(finished).items()
+    shutil.copytree(finished / "outputs/published", project / "outputs/published")
+    assert "scores (08)" in make(project, "verify", "STUDY=tiny", "NOTEBOOKS=08")
+    assert "Equal: learning_curves (07), models (07)" in make(project, "verify", "STUDY=tiny", "NOTEBOOKS=07")
+    assert "only in the published table: en, domain" in make(project, "verify", "STUDY=tiny", succeeds=False)
 
     before = cached(project)
     (project / "notebooks/studies/tiny.yml").write_text(STUDY.replace("[bpe-words, ", "[bpe-words, bpe-space_digit, "))

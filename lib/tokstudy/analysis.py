@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tokstudy.core.tables import REQUIRED_COLUMNS
-from tokstudy.statistics import family_correlations, size_classes
+from tokstudy.core.tables import DEFINITIONS, REQUIRED_COLUMNS
+from tokstudy.statistics import family_correlations
 from tokstudy.text.opening import read_table
+from tokstudy.tokenizers.families import is_baseline, size_classes
 
 GROUP = ["suite", "language"]
 """Models are comparable within these."""
@@ -47,7 +48,7 @@ def _checked(file: Path, name: str) -> pd.DataFrame:
         require(column, np.isfinite(numbers) | (table[column].str.lower().isin(["", "nan"]) & may_be_empty), "a number")
         table[column] = numbers
     if name == "metrics":
-        require("definitions", table["definitions"].isin(["corrected", "published"]), "corrected or published")
+        require("definitions", table["definitions"].isin(DEFINITIONS), " or ".join(DEFINITIONS))
         return table
     direction = table["higher_is_better"].str.lower().map({"true": True, "1": True, "false": False, "0": False})
     require("higher_is_better", direction.notna(), "true or false")
@@ -61,7 +62,7 @@ def by_tokenizer(metrics: pd.DataFrame, definitions: str = "corrected") -> pd.Da
     values = rows.pivot(index=TOKENIZER, columns="metric", values="value").drop(columns="vocab_size", errors="ignore")
     table = described.join(values).reset_index()
     table["size"] = table.groupby(GROUP)["vocab_size"].transform(size_classes)
-    return table.assign(is_baseline=table["tokenizer_family"].str.match("bytes$|control").astype(bool))
+    return table.assign(is_baseline=is_baseline(table["tokenizer_family"]))
 
 
 def standardised(table: pd.DataFrame, columns: list[str], within: list[str]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """What a notebook holds while it runs: its checked study, and the files through which notebooks talk."""
 
 import ast
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +15,16 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 from tokstudy.core.cache import Cache
-from tokstudy.core.files import PIPELINE_FILE, replacing
+from tokstudy.core.files import PIPELINE_FILE, replacing, write_file
 from tokstudy.core.names import require_known
 from tokstudy.core.tables import keep_other_languages, read_csv, write_csv
-from tokstudy.plots import use_style
+from tokstudy.plots import as_png, use_style
 from tokstudy.project import Outputs, Project
-from tokstudy.study import Study, read_study
+from tokstudy.reports.claims import Claim, claims_table
+from tokstudy.study import Study
+from tokstudy.study_file import read_study
 from tokstudy.text.corpus import Corpus
-from tokstudy.text.reading import read_corpus
+from tokstudy.text.stored import load_corpus
 from tokstudy.tokenizers.huggingface import HuggingFaceTokenizer
 from tokstudy.tokenizers.loading import load_tokenizer
 
@@ -85,13 +87,14 @@ class Run:
 
     @property
     def cache(self) -> Cache:
-        return Cache(self.outputs.folder / "cache", self.study.workers, self.study.scheduler)
+        ledger = self.outputs.ledger(self.notebook)
+        return Cache(self.outputs.folder / "cache", self.study.workers, self.study.scheduler, ledger)
 
-    def write_table(self, name: str, table: pd.DataFrame, pools: bool = False) -> None:
-        """Write this notebook's part of a table, with any reused rows for other languages unless it `pools` them."""
+    def write_table(self, name: str, table: pd.DataFrame) -> None:
+        """Write this notebook's part of a table, with any reused rows for other languages unless it pools them."""
         part, earlier = (outputs.tables.part(name, self.notebook) for outputs in (self.outputs, self.outputs.reused))
         self.outputs.tables.write(name, self.notebook, table)
-        pools |= self.outputs.project.stages[self.notebook].pools_languages
+        pools = self.outputs.project.stages[self.notebook].pools(name)
         if self.outputs.selection() and earlier.exists() and not pools:
             keep_other_languages(part, earlier, self.study.languages)
 
@@ -140,11 +143,17 @@ class Run:
         """Show a figure, and save it as PNG and SVG beside the table that it plots."""
         folder = self.outputs.figures(self.notebook)
         write_csv(folder / f"{name}.csv", plotted)
-        for suffix, metadata in ((".png", None), (".svg", {"Date": None})):
-            with replacing(folder / f"{name}{suffix}") as draft:
-                figure.savefig(draft, metadata=metadata)
+        write_file(folder / f"{name}.png", picture := as_png(figure))
+        with replacing(folder / f"{name}.svg") as draft:
+            figure.savefig(draft, metadata={"Date": None})
         plt.close(figure)
-        display(Image((folder / f"{name}.png").read_bytes(), alt=figure.get_suptitle(), retina=True))
+        display(Image(picture, alt=figure.get_suptitle(), retina=True))
+
+    def judge(self, paper: str, claims: Iterable[Claim], is_testable: bool = True) -> None:
+        """Write a paper's claims, with our verdicts, to the table that the site's front page shows; and show them."""
+        self.write_table("claims", table := claims_table(paper, claims, is_testable))
+        rows = [f"| {row.claim} | {row.found} | **{row.verdict}** |" for row in table.itertuples()]
+        say("\n".join([f"| {paper} | This study | Verdict |", "|---|---|---|", *rows]))
 
     def _writers(self, kind: str, name: str) -> list[str]:
         project = self.outputs.project
@@ -160,17 +169,3 @@ class Run:
                 f"`make all STUDY={self.outputs.folder.name} NOTEBOOKS={writer}`"
             )
         return path
-
-
-def save_corpora(folder: Path, corpora: Mapping[str, Corpus]) -> None:
-    """Save as a `datasets.DatasetDict`, with a subfolder for each corpus."""
-    import datasets
-
-    datasets.disable_progress_bars()
-    datasets.DatasetDict({name: corpus.to_dataset() for name, corpus in corpora.items()}).save_to_disk(folder)
-
-
-def load_corpus(folder: Path) -> Corpus:
-    from datasets import Dataset
-
-    return read_corpus(Dataset.load_from_disk(folder))

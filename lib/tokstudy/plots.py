@@ -1,5 +1,6 @@
 """One look for every figure: a colour for each algorithm and a marker for each pre-tokenizer."""
 
+import io
 from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
@@ -11,6 +12,7 @@ from cycler import cycler
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#555555"
@@ -41,6 +43,13 @@ def use_style() -> None:
             "svg.hashsalt": "tokstudy",
         }
     )
+
+
+def as_png(figure: Figure) -> bytes:
+    """With a palette, which takes a third of the room and looks the same."""
+    figure.savefig(drawn := io.BytesIO(), format="png", pil_kwargs={"compress_level": 0})
+    Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(saved := io.BytesIO(), "png")
+    return saved.getvalue()
 
 
 def family_style(family: str) -> dict[str, Any]:

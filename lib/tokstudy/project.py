@@ -21,11 +21,23 @@ class Stage(Settings):
     needs: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
     only_with: str | None = None
     """A section without which a study leaves this notebook out."""
-    pools_languages: bool = False
-    """Whether its results for one language depend on which others are run."""
+    pools_languages: bool | list[str] = False
+    """Whether its results for one language depend on which others are run; or the tables that do."""
+    follows_models: bool | list[str] = False
+    """Whether its results depend on trained weights, which differ between machines; or the tables that do."""
     tables: list[str] = []  # noqa: RUF012
     figures: list[str] = []  # noqa: RUF012
     folders: list[str] = []  # noqa: RUF012
+
+    def pools(self, table: str) -> bool:
+        return _covers(self.pools_languages, table)
+
+    def follows(self, table: str) -> bool:
+        return _covers(self.follows_models, table)
+
+
+def _covers(tables: bool | list[str], table: str) -> bool:
+    return tables if isinstance(tables, bool) else table in tables
 
 
 @dataclass(frozen=True)
@@ -92,6 +104,13 @@ class Outputs:
 
     def executed(self, notebook: str) -> Path:
         return self.folder / "notebooks" / f"{notebook}.ipynb"
+
+    def executed_files(self) -> list[Path]:
+        """Whatever the pipeline file lists today."""
+        return [file for file in sorted(self.folder.glob("notebooks/[!.]*.ipynb")) if ".unfinished" not in file.name]
+
+    def ledger(self, notebook: str) -> Path:
+        return self.folder / "ledgers" / notebook
 
     @property
     def selection_file(self) -> Path:

@@ -1,7 +1,7 @@
 """Intervals and tests that respect what is independent: documents for text, families for tokenizers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -13,7 +13,6 @@ from statsmodels.stats.multitest import multipletests
 CONFIDENCE = 0.95
 MIN_FAMILIES = 4
 N_RESAMPLES = 9999
-SAME_SIZE = 1.1
 Labels: TypeAlias = pd.Series | np.ndarray
 
 
@@ -42,6 +41,22 @@ def paired_saving(ours: np.ndarray, theirs: np.ndarray, seed: int = 0) -> Estima
     savings = 1 - (weights @ ours) / (weights @ theirs)
     n_beyond = min((savings[1:] <= 0).sum(), (savings[1:] >= 0).sum())
     return from_resamples(savings)._replace(p=min(1.0, 2 * (n_beyond + 1) / len(savings)))
+
+
+def overlap(found: Set[str], gold: Set[str], seed: int = 0) -> dict[str, float]:
+    """Precision, recall and F1, each with a percentile interval over strings."""
+    counts = np.array([len(found & gold), len(found - gold), len(gold - found)])
+    drawn = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), N_RESAMPLES)
+    right, wrong, missed = np.vstack([counts, drawn]).T
+    scores = {
+        "precision": right / (right + wrong),
+        "recall": right / (right + missed),
+        "f1": 2 * right / (2 * right + wrong + missed),
+    }
+    row: dict[str, float] = {"size": len(found), "in_gold": int(counts[0])}
+    for name, values in scores.items():
+        row[name], row[f"{name}_low"], row[f"{name}_high"], _ = from_resamples(values)
+    return row
 
 
 @lru_cache(maxsize=4)
@@ -73,13 +88,6 @@ def pooled_deviation(values: pd.Series, groups: pd.Series) -> tuple[Estimate, in
     squares = ((values - values.groupby(groups).transform("mean")) ** 2).sum()
     high, low = np.sqrt(squares / np.array(stats.chi2.interval(CONFIDENCE, freedom)))
     return Estimate(math.sqrt(squares / freedom), low, high), freedom
-
-
-def size_classes(sizes: pd.Series) -> pd.Series:
-    """For each vocabulary size, the largest of those like it: a size is only a request, and some fall short."""
-    distinct = np.unique(sizes)
-    tops = distinct[np.append(distinct[1:] > SAME_SIZE * distinct[:-1], True)]
-    return pd.Series(tops[np.searchsorted(tops, sizes)], sizes.index)
 
 
 def jackknife(value: float, left_out: Sequence[float] | np.ndarray) -> Estimate:

@@ -55,6 +55,12 @@ _STREAM = _modules("core", "arrays") + _modules("models", "recipe stream")
 _DESCENT = _modules("models", "descent hardware muon")
 _LLAMA = _STREAM + _modules("models", "fused kernels llama")
 _COUNTING = _ENCODING + _STREAM + _modules("models", "ngram tokenizing")
+_SIGNALS = (
+    _COUNTING
+    + _modules("text", "preparation sampling")
+    + _modules("metrics", "distribution")
+    + _modules("forecasting", "signals")
+)
 _SCORING = _LLAMA + _ENCODING + _modules("models", "causal scoring tokenizing")
 
 
@@ -183,17 +189,18 @@ def score_model(
     return files
 
 
-@step(
-    _COUNTING
-    + _modules("text", "preparation sampling")
-    + _modules("metrics", "distribution")
-    + _modules("forecasting", "signals"),
-    libraries=["tokenizers"],
-)
+@step(_SIGNALS, libraries=["tokenizers"])
 def forecast_signals(tokenizers: dict[str, Tokenizer], corpus: Corpus, reference: Tokenizer) -> Files:
     from tokstudy.forecasting.signals import signals
 
     return {"signals.csv": signals(tokenizers, corpus, reference).to_csv().encode()}
+
+
+@step(_SIGNALS + _modules("forecasting", "further"), libraries=["tokenizers"])
+def count_further_signals(tokenizers: dict[str, Tokenizer], corpus: Corpus, reference: Tokenizer) -> Files:
+    from tokstudy.forecasting.further import further_signals
+
+    return {"signals.csv": further_signals(tokenizers, corpus, reference).to_csv().encode()}
 
 
 @step(_COUNTING, libraries=["tokenizers"])

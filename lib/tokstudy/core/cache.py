@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pandas as pd
 from pydantic import BaseModel
 from tqdm import tqdm
 
@@ -39,6 +40,11 @@ class Step:
     """Of the libraries that it declares."""
     in_workers: bool
     """False for a step so short that starting workers and sending them its inputs would cost more."""
+
+    @property
+    def version(self) -> str:
+        """Of the code alone."""
+        return sha256((self.code + self.definition).encode()).hexdigest()[:16]
 
     def key(self, inputs: Inputs) -> str:
         described = json.dumps([self.code, self.definition, self.versions, inputs], sort_keys=True, default=_content)
@@ -133,6 +139,8 @@ class Cache:
     folder: Path
     workers: int | None = None
     scheduler: str | None = None
+    ledger: Path | None = None
+    """A file in which to note each result that is used."""
 
     def run(self, step: Step, jobs: Mapping[Name, Inputs], **settings: Any) -> dict[Name, Path]:
         """The folder that holds each job's files. Missing ones are computed, and each is kept as it ends.
@@ -165,4 +173,17 @@ class Cache:
                     write_folder(folder, files)
                     remove(unfinished(folder))
                     progress.update()
+        if self.ledger and folders:
+            self.ledger.parent.mkdir(parents=True, exist_ok=True)
+            with self.ledger.open("a") as lines:
+                for folder in folders.values():
+                    print(name, step.version, folder.name, core_seconds(folder), folder not in missing, file=lines)
         return folders
+
+
+def read_ledger(file: Path) -> pd.DataFrame:
+    """A row for each result, as it was first used."""
+    kinds = {"step": str, "code": str, "key": str, "seconds": float, "was_cached": bool}
+    if not file.exists():
+        return pd.DataFrame(columns=list(kinds)).astype(kinds)
+    return pd.read_csv(file, sep=" ", names=list(kinds), dtype=kinds).drop_duplicates(["step", "key"])

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,6 +46,10 @@ def write_folder(folder: Path, files: Files) -> None:
 
 def read_folder(folder: Path) -> Files:
     return {file.name: file.read_bytes() for file in sorted(folder.glob("[!.]*"))}
+
+
+def short_hash(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest()[:16]
 
 
 def copy(source: Path, target: Path) -> None:

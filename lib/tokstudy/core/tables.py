@@ -1,6 +1,6 @@
 """Result tables. Each notebook writes its own part of a table, and one step joins the parts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import pandas as pd
 
 from tokstudy.core.files import write_file
 
+DEFINITIONS = ("corrected", "published")
 REQUIRED_COLUMNS = {
     "metrics": "suite language tokenizer tokenizer_family vocab_size definitions metric value",
     "scores": "suite language tokenizer model seed parameters trunk_parameters train_flops train_bytes "
@@ -17,7 +18,11 @@ REQUIRED_COLUMNS = {
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Undefined values are empty. The index is not written."""
-    write_file(path, table.to_csv(index=False, lineterminator="\n").encode())
+    write_file(path, _as_csv(table))
+
+
+def _as_csv(table: pd.DataFrame) -> bytes:
+    return table.to_csv(index=False, lineterminator="\n").encode()
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -50,16 +55,24 @@ class Tables:
     def parts_by(self, notebook: str) -> list[Path]:
         return sorted(self.folder.glob(f"parts/*/{notebook}.csv"))
 
+    def parts_of(self, name: str) -> list[Path]:
+        return sorted(self.folder.glob(f"parts/{name}/*.csv"))
+
     def write(self, name: str, notebook: str, table: pd.DataFrame) -> None:
         if missing := [column for column in REQUIRED_COLUMNS.get(name, "").split() if column not in table]:
             raise ValueError(f"the table {name!r} needs the columns {', '.join(missing)}")
         write_csv(self.part(name, notebook), table)
 
+    def joined(self) -> Iterator[tuple[str, bytes | None]]:
+        """Each table's name and its parts as one CSV; None if no part is left."""
+        for folder in sorted(self.folder.glob("parts/[!.]*")):
+            parts = [_read_cells(part) for part in self.parts_of(folder.name)]
+            yield folder.name, _as_csv(pd.concat(parts)) if parts else None
+
     def join(self) -> None:
         """Write each table whole, as `<name>.csv`."""
-        for folder in self.folder.glob("parts/[!.]*"):
-            whole = self.folder / f"{folder.name}.csv"
-            if parts := [_read_cells(part) for part in sorted(folder.glob("*.csv"))]:
-                write_csv(whole, pd.concat(parts))
+        for name, content in self.joined():
+            if content is None:
+                (self.folder / f"{name}.csv").unlink(missing_ok=True)
             else:
-                whole.unlink(missing_ok=True)
+                write_file(self.folder / f"{name}.csv", content)

@@ -13,13 +13,13 @@ from tokstudy.core.settings import Settings
 from tokstudy.forecasting.signals import SIGNALS, signals
 from tokstudy.models.recipe import Recipe
 from tokstudy.text.corpus import Corpus
+from tokstudy.text.holdout import script_width
 from tokstudy.text.reading import CorpusSource, read_corpus
+from tokstudy.tokenizers.families import SAME_SIZE, default_size
 from tokstudy.tokenizers.loading import load_named
 from tokstudy.tokenizers.pretokens import Pretokens
 from tokstudy.tokenizers.protocol import Tokenizer
 from tokstudy.tokenizers.training import train_on_pretokens
-
-SIZE_TOLERANCE = 1.1
 
 
 class Forecaster(Settings):
@@ -36,14 +36,10 @@ class Forecaster(Settings):
     english_bytes_a_token: float
     recipe: Recipe
 
-    @property
-    def default_size(self) -> int:
-        return self.sizes[len(self.sizes) // 2]
-
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
         """From the columns of `signals`. Outside the tested sizes there is no interval."""
         logarithm = table[SIGNALS] @ pd.Series(self.coefficients)
-        is_tested = table["vocab_size"].between(self.sizes[0] / SIZE_TOLERANCE, self.sizes[-1] * SIZE_TOLERANCE)
+        is_tested = table["vocab_size"].between(self.sizes[0] / SAME_SIZE, self.sizes[-1] * SAME_SIZE)
         margin = (self.margin / table["sample_share"]).where(is_tested)  # on short texts the error grew more slowly
         ends = {"difference": logarithm, "low": logarithm - margin, "high": logarithm + margin}
         return np.expm1(pd.DataFrame(ends)).assign(vocab_size=table["vocab_size"], size_is_tested=is_tested)
@@ -56,10 +52,8 @@ def shipped() -> Forecaster:
 
 def default_bpe(corpus: Corpus) -> Tokenizer:
     """Trained on about as much of the text as the study's tokenizers were, in any script."""
-    probe = corpus.sample(100_000)
-    width = min(3.0, probe.n_bytes / sum(map(len, probe)))
-    text = corpus.sample(round(shipped().tokenizer_bytes * width))
-    return train_on_pretokens(Pretokens.of(text, "words"), "bpe", [shipped().default_size])[0]
+    text = corpus.sample(round(shipped().tokenizer_bytes * script_width(corpus.sample(100_000))))
+    return train_on_pretokens(Pretokens.of(text, "words"), "bpe", [default_size(shipped().sizes)])[0]
 
 
 def forecast(tokenizers: Mapping[str, Any], corpus: CorpusSource) -> pd.DataFrame:

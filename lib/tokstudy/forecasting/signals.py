@@ -15,7 +15,7 @@ from tokstudy.text.corpus import Corpus
 from tokstudy.text.preparation import deduplicate
 from tokstudy.text.sampling import read_sample
 from tokstudy.tokenizers.encoding import encode_corpus
-from tokstudy.tokenizers.protocol import Tokenizer
+from tokstudy.tokenizers.protocol import Tokenizer, Tokens
 
 SIGNALS = ["bigram_bits", "evenness", "rare_share"]
 SAMPLE_TOKENS = 60_000
@@ -38,12 +38,9 @@ def signals(tokenizers: Mapping[str, Tokenizer], corpus: Corpus, reference: Toke
     most three times. A text that a tokenizer changes costs it at least what it costs the reference. If a tenth of
     the sample is changed, the signals are undefined. `sample_share` is below 1 if the corpus could not fill the sample.
     """
-    wanted = {
-        name: LARGE_SAMPLE_TOKENS if t.vocab_size > LARGE_SIZE else SAMPLE_TOKENS for name, t in tokenizers.items()
-    }
-    rows = {}
+    wanted, rows = {name: sample_tokens(tokenizer) for name, tokenizer in tokenizers.items()}, {}
     for n_tokens in sorted(set(wanted.values())):
-        sample, share = _sample(corpus, reference, n_tokens)
+        sample, share = sample_for(corpus, reference, n_tokens)
         # In a short sample every entry is rarer.
         rare_count = RARE_COUNT * min(1, share * n_tokens / SAMPLE_TOKENS)
         base, base_bits = _measured(reference, sample, rare_count, np.zeros(len(sample)))
@@ -59,7 +56,12 @@ def bytes_a_token(reference: Tokenizer, corpus: Corpus) -> float:
     return probe.n_bytes / len(encode_corpus(reference, probe).ids)
 
 
-def _sample(corpus: Corpus, reference: Tokenizer, n_tokens: int) -> tuple[Corpus, float]:
+def sample_tokens(tokenizer: Tokenizer) -> int:
+    return LARGE_SAMPLE_TOKENS if tokenizer.vocab_size > LARGE_SIZE else SAMPLE_TOKENS
+
+
+def sample_for(corpus: Corpus, reference: Tokenizer, n_tokens: int) -> tuple[Corpus, float]:
+    """About this many of the reference's tokens, and the share of them that the corpus could give."""
     ample = n_tokens * _MAX_BYTES_A_TOKEN
     pieces = deduplicate(read_sample(corpus.sample(4 * ample), 2 * ample).corpus)
     token_bytes = bytes_a_token(reference, pieces)
@@ -76,6 +78,17 @@ def _measured(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The signals, and the bigram's bits for each text."""
     tokens = encode_corpus(tokenizer, sample)
+    bits, changed = counted_bits(tokenizer, tokens, order=2), ~is_kept(tokenizer, sample, tokens)
+    counts = np.append(np.bincount(tokens.ids), len(sample))  # each text has a start token
+    bits[changed] = np.maximum(bits, floor)[changed]
+    if sample.text_bytes[changed].sum() > MAX_CHANGED_SHARE * sample.n_bytes:
+        return np.full(len(SIGNALS), np.nan), bits
+    rare_share = counts @ (1 + rare_count - counts).clip(0, 1) / counts.sum()
+    return np.array([math.log(bits.sum()), entropy(counts, 2) * math.log(2), rare_share]), bits
+
+
+def counted_bits(tokenizer: Tokenizer, tokens: Tokens, order: int) -> np.ndarray:
+    """For each text, the bits of an n-gram that has counted the other folds."""
     # Any tokenizer will do, so the start token is one of our own.
     ids = np.insert(tokens.ids, tokens.bounds[:-1], tokenizer.vocab_size)
     lengths = np.diff(tokens.bounds) + 1
@@ -84,12 +97,7 @@ def _measured(
         return Stream(ids[np.repeat(texts, lengths)], np.ones(tokenizer.vocab_size + 1), bounds_of(lengths[texts]))
 
     # Neighbouring texts share a document, so the folds are made of blocks.
-    folds, bits = np.arange(len(sample)) * min(N_BLOCKS, len(sample)) // len(sample) % N_FOLDS, np.zeros(len(sample))
+    folds, bits = np.arange(len(tokens)) * min(N_BLOCKS, len(tokens)) // len(tokens) % N_FOLDS, np.zeros(len(tokens))
     for fold in range(N_FOLDS):
-        bits[folds == fold] = ngram_bits(part(folds != fold), part(folds == fold), order=2)
-    changed, counts = ~is_kept(tokenizer, sample, tokens), np.bincount(ids)
-    bits[changed] = np.maximum(bits, floor)[changed]
-    if sample.text_bytes[changed].sum() > MAX_CHANGED_SHARE * sample.n_bytes:
-        return np.full(len(SIGNALS), np.nan), bits
-    rare_share = counts @ (1 + rare_count - counts).clip(0, 1) / counts.sum()
-    return np.array([math.log(bits.sum()), entropy(counts, 2) * math.log(2), rare_share]), bits
+        bits[folds == fold] = ngram_bits(part(folds != fold), part(folds == fold), order)
+    return bits

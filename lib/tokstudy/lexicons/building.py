@@ -5,6 +5,7 @@ import os
 import pandas as pd
 
 from tokstudy.core.names import require_known
+from tokstudy.core.tables import DEFINITIONS
 from tokstudy.lexicons.candidates import CandidateSource, filtered, language_code, read_candidates
 from tokstudy.lexicons.evidence import weighed
 from tokstudy.lexicons.imdp import imdp
@@ -26,7 +27,7 @@ def build_lexicon(
     gives SampoNLP's IMDP exactly, and `method="imdp"` the same without its faults; these list their pool only.
     `explain` adds each candidate's `split` and the `reason` for its fate, and rows for all that was set aside.
     """
-    published = require_known("definitions", definitions, ("corrected", "published")) == "published"
+    published = require_known("definitions", definitions, DEFINITIONS) == "published"
     method = require_known("method", method or METHODS[published], METHODS[published:])
     code = language_code(language)
     passed = filtered(read_candidates(candidates), code, published)

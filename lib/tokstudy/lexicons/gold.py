@@ -1,10 +1,9 @@
 """Morphemes and boundaries that people have listed, for judging lexicons and tokenizers. Never an input to them."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-import numpy as np
 import pandas as pd
 
 from tokstudy.lexicons.candidates import URALIC
@@ -19,6 +18,11 @@ def in_test_half(string: str) -> bool:
     return bool(sha256(string.encode()).digest()[0] % 2)
 
 
+def half_of(strings: Iterable[str], half: str) -> set[str]:
+    """Those in the "design" or the "test" half, or "all"."""
+    return {string for string in strings if half == "all" or in_test_half(string) == (half == "test")}
+
+
 def gold_morphemes(language: str) -> set[str]:
     """SIGMORPHON 2022's segments (hu), MorphyNet's affixes and roots (fi), or the parts of UD's lemmas (et)."""
     if language == "hu":
@@ -27,37 +31,20 @@ def gold_morphemes(language: str) -> set[str]:
         sources, targets, _, _, affixes, _ = map(set, zip(*_gold_rows("fi"), strict=True))
         strings = affixes | (sources - targets)
     else:
-        words = [word for file in fetch(pins(group="ud", language=language)) for word in word_lines(file)]
-        lemmas = [
-            lemma.removesuffix("ma") if tag == "VERB" else lemma for _, lemma, tag in words if tag in _CONTENT_WORDS
-        ]
+        lemmas = [lemma.removesuffix("ma") if tag == "VERB" else lemma for _, lemma, tag in _content_words(language)]
         strings = {part for lemma in lemmas for part in re.split("[_=]", lemma)}
     return set(filter(re.compile(f"[a-z{URALIC[language][0]}]+").fullmatch, strings))
+
+
+def _content_words(language: str) -> list[tuple[str, str, str]]:
+    files = fetch(pins(group="ud", language=language))
+    return [word for file in files for word in word_lines(file) if word[2] in _CONTENT_WORDS]
 
 
 def _gold_rows(language: str) -> Iterator[list[str]]:
     return (
         line.split("\t") for file in fetch(pins(group="gold", language=language)) for line in read_lines(file) if line
     )
-
-
-def purity(lexicon: Iterable[str], gold: Collection[str], half: str = "all", seed: int = 0) -> dict[str, float]:
-    """Precision, recall and F1, with 95% intervals over strings. "design" or "test" restricts both sides to a half."""
-    ours, theirs = (
-        {s for s in side if half == "all" or in_test_half(s) == (half == "test")} for side in (lexicon, gold)
-    )
-    counts = np.array([len(ours & theirs), len(ours - theirs), len(theirs - ours)])
-    drawn = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), 9999)
-    right, wrong, missed = np.vstack([counts, drawn]).T
-    scores = {
-        "precision": right / (right + wrong),
-        "recall": right / (right + missed),
-        "f1": 2 * right / (2 * right + wrong + missed),
-    }
-    row = {"size": len(ours), "in_gold": int(counts[0])} | {name: values[0] for name, values in scores.items()}
-    for name, values in scores.items():
-        row[f"{name}_low"], row[f"{name}_high"] = np.quantile(values[1:], [0.025, 0.975])
-    return row
 
 
 def gold_segmentations(language: str) -> pd.DataFrame:
@@ -68,8 +55,7 @@ def gold_segmentations(language: str) -> pd.DataFrame:
     if language == "hu":
         cut = [(word, morphemes.split(" @@")) for word, morphemes, _ in _gold_rows("hu")]
     else:
-        words = [word for file in fetch(pins(group="ud", language=language)) for word in word_lines(file)]
-        cut = [_cut_at_lemma(form.lower(), lemma) for form, lemma, tag in words if tag in _CONTENT_WORDS]
+        cut = [_cut_at_lemma(form.lower(), lemma) for form, lemma, _ in _content_words(language)]
     rows = {
         word: morphs
         for word, morphs in cut

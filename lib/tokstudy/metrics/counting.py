@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from tokstudy.core.arrays import Tally, batch_slices, bounds_of
@@ -12,7 +13,7 @@ from tokstudy.metrics.loss import lost_bytes
 from tokstudy.text.characters import Characters, utf8_lengths
 from tokstudy.text.corpus import Corpus
 from tokstudy.text.units import Units, spaced_words, whole_texts
-from tokstudy.tokenizers.encoding import encode_distinct
+from tokstudy.tokenizers.encoding import encode_distinct, tokens_by_text
 from tokstudy.tokenizers.protocol import Tokenizer, Tokens
 
 PART_BYTES = 32_000_000
@@ -96,6 +97,11 @@ def count_tokens(tokenizer: Tokenizer, corpus: CorpusCounts, orders: tuple[int, 
             for order, tally in ngrams.items():
                 tally.add(_ngram_keys(running, order))
     return TokenCounts(by_id, np.concatenate(by_text), ngrams, n_lost_bytes)
+
+
+def tokens_by_document(tokenizer: Tokenizer, corpus: Corpus, words: Units) -> np.ndarray:
+    """In the order of the documents' names. `words` are the corpus's `spaced_words`, which tokenizers can share."""
+    return pd.Series(tokens_by_text(tokenizer, words)).groupby(np.array(corpus.documents)).sum().to_numpy()
 
 
 def _ngram_keys(tokens: Tokens, order: int) -> np.ndarray:

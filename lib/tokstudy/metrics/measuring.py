@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from tokstudy.core.names import require_known
+from tokstudy.core.tables import DEFINITIONS
 from tokstudy.metrics import pinned
 from tokstudy.metrics.arithmetic import digit_metrics, operator_metrics
 from tokstudy.metrics.chunkability import LexicalDecisionSource, chunk_metrics, read_lexical_decision
@@ -27,7 +28,6 @@ from tokstudy.text.treebanks import TreebankSource
 from tokstudy.tokenizers.loading import load_named
 from tokstudy.tokenizers.protocol import Tokenizer
 
-DEFINITIONS = ("corrected", "published")
 EXTRAS = ("evenness", "digits", "operators", "reconstruction", "utf8", "code")
 PAPER_METRICS = """
     vocab_size n_tokens encoding_length fertility compression_ratio_global_mean avg_chars_per_token unigram_entropy

@@ -17,6 +17,12 @@ from tokstudy.tokenizers.protocol import Tokenizer
 
 LOGITS_AT_ONCE = 2**20  # they stay in the processor's cache
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.mkl.is_available()
+_PLAIN = (torch.Tensor, torch.nn.Parameter)  # a quantised weight is of a subclass
+_AS_LINEAR: dict[Any, Any] = {
+    torch.Tensor.matmul: lambda inputs, other: (inputs, other.mT if other.ndim > 1 else other, None),
+    torch.addmm: lambda bias, inputs, other: (inputs, other.T if bias.ndim == 1 else None, bias),
+    torch.nn.functional.linear: lambda inputs, weight, bias=None: (inputs, weight, bias),
+}
 
 
 class Network(Protocol):
@@ -58,13 +64,24 @@ class CausalModel:
 class _ProductsByOneDnn(TorchFunctionMode):
     """PyTorch gives float32 products to MKL, which on AMD's processors has a third of oneDNN's speed.
 
-    Others' models keep MKL: on a long text, GPT-2's sums would round up to 1e-3 nats away from the usual ones.
+    The weight `exempt` stays with MKL. GPT-2's logits are large, and would round 1e-3 nats away from the usual sums.
     """
 
+    def __init__(self, exempt: torch.Tensor | None = None) -> None:
+        super().__init__()
+        self.exempt = exempt
+
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is torch.Tensor.matmul and _HAS_ONEDNN:
-            return torch.ops.mkldnn._linear_pointwise(args[0], args[1].T, None, "none", [], "")
+        if _HAS_ONEDNN and func in _AS_LINEAR and not kwargs:
+            inputs, weight, bias = _AS_LINEAR[func](*args)
+            if weight is not self.exempt and type(weight) in _PLAIN and _suits_onednn(inputs, weight):
+                return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
         return func(*args, **kwargs or {})
+
+
+def _suits_onednn(inputs: torch.Tensor, weight: torch.Tensor) -> bool:
+    is_matrix_product = weight.ndim == 2 and inputs.ndim > 1 and inputs.numel() > 0
+    return is_matrix_product and weight.is_cpu and inputs.dtype == weight.dtype == torch.float32
 
 
 class FusedNetwork:
@@ -109,7 +126,8 @@ class TransformersNetwork:
     def _run(self, batch: Batch, **options: bool) -> tuple[Any, np.ndarray]:
         inputs, is_input = batch.padded()
         ids, mask = (torch.from_numpy(array).to(self.model.device) for array in (inputs, is_input))
-        return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
+        with _ProductsByOneDnn(exempt=self.model.get_output_embeddings().weight):
+            return self.model(input_ids=ids, attention_mask=mask.long(), use_cache=False, **options), is_input
 
 
 def _in_transformers(llama: Llama) -> Any:

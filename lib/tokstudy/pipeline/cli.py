@@ -8,7 +8,8 @@ from tokstudy.core.files import remove
 from tokstudy.pipeline.planning import clear, plan
 from tokstudy.pipeline.publishing import publish, reuse
 from tokstudy.pipeline.reporting import report
-from tokstudy.project import Outputs, Project
+from tokstudy.pipeline.verifying import verify
+from tokstudy.project import PUBLISHED, Outputs, Project
 
 
 def _execute(outputs: Outputs, notebook: str) -> None:
@@ -25,6 +26,12 @@ def _site(outputs: Outputs) -> None:
         clear(outputs, notebook)
     outputs.tables.join()
     build_site(outputs)
+
+
+def _published_site() -> None:
+    from tokstudy.pipeline.site import build_site
+
+    build_site(Project.find().outputs(PUBLISHED))
 
 
 def _clean(outputs: Outputs) -> None:
@@ -59,16 +66,19 @@ def _parser() -> argparse.ArgumentParser:
         ("site", _site, "join the tables and render the executed notebooks"),
         ("publish", publish, "copy the results to outputs/published"),
         ("reuse", reuse, "start from the published results"),
+        ("verify", verify, "compare the tables with the published ones"),
         ("clean", _clean, "delete a study's outputs and its cache"),
     ):
         added[name] = commands.add_parser(name, help=summary)
         added[name].add_argument("study")
         added[name].set_defaults(action=action)
-    added["plan"].add_argument("--notebooks", dest="wanted", type=_listed, default=[])
-    added["plan"].add_argument("--languages", type=_listed, default=[])
+    for name in ("plan", "verify"):
+        added[name].add_argument("--notebooks", dest="wanted", type=_listed, default=[])
+        added[name].add_argument("--languages", type=_listed, default=[])
     added["plan"].add_argument("--variables", type=str.split, default=[])
     added["plan"].add_argument("--whole", action="store_true")
     added["execute"].add_argument("notebook")
+    commands.add_parser("published-site", help="render outputs/published").set_defaults(action=_published_site)
     commands.add_parser("data", help="download the pinned sources").set_defaults(action=_data)
     for_text = commands.add_parser("report", help="recommend a tokenizer for the text that $TEXT names")
     for_text.add_argument("--variables", type=str.split, default=[])

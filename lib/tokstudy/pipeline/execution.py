@@ -13,6 +13,7 @@ import papermill
 from traitlets.config import Config
 
 from tokstudy.core.files import write_file
+from tokstudy.pipeline import provenance
 from tokstudy.pipeline.planning import clear, withdraw
 from tokstudy.project import Outputs, Project
 
@@ -26,6 +27,7 @@ def execute(outputs: Outputs, notebook: str) -> None:
     print(f"{notebook} ...", flush=True)
     withdraw(outputs, notebook)
     clear(outputs, notebook)
+    outputs.ledger(notebook).unlink(missing_ok=True)
 
     def failure(cause: str) -> ValueError:
         return ValueError(f"{notebook} {cause}\nIts cells and their output are in {unfinished.relative_to(root)}")
@@ -42,6 +44,7 @@ def execute(outputs: Outputs, notebook: str) -> None:
     if missing := [str(path.relative_to(root)) for path in outputs.declared(notebook) if not path.exists()]:
         raise failure(f"did not write {', '.join(missing)}.")
 
+    result.metadata[provenance.KEY] = provenance.observe(outputs, notebook, time.monotonic() - started)
     write_file(outputs.executed(notebook), nbformat.writes(_for_readers(result)).encode())
     unfinished.unlink()
     print(f"{notebook} took {time.monotonic() - started:.0f} s")
@@ -67,7 +70,7 @@ def run_notebook(project: Project, notebook: str, target: Path, parameters: dict
 
 def _for_readers(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Without progress bars, paths and time stamps. Warnings stay: they are to be fixed, not hidden."""
-    notebook.metadata.papermill = {key: notebook.metadata.papermill[key] for key in ("parameters", "duration")}
+    notebook.metadata.papermill = {"parameters": notebook.metadata.papermill.parameters}
     for cell in notebook.cells:
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)

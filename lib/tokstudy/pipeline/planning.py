@@ -4,11 +4,12 @@ from importlib.util import find_spec
 
 from tokstudy.core.files import remove, write_file
 from tokstudy.core.names import require_known
-from tokstudy.project import Outputs
-from tokstudy.study import PARAMETERS, Study, read_study
+from tokstudy.project import Outputs, Project
+from tokstudy.study import Study
+from tokstudy.study_file import PARAMETERS, read_study
 from tokstudy.tasks.catalogue import descriptions
 
-MAKE_VARIABLES = ("STUDY", "NOTEBOOKS", "LANGUAGES", "PYTHON", "BENCH")
+MAKE_VARIABLES = ("STUDY", "NOTEBOOKS", "LANGUAGES", "PYTHON", "BENCH", "PINS")
 _FULL_EXTRA = ("morfessor", "wordfreq", "wordstats")
 
 
@@ -22,8 +23,7 @@ def plan(outputs: Outputs, wanted: list[str], languages: list[str], variables: l
     study = _checked_study(outputs, variables)
     selection = languages or ([] if whole else outputs.selection())
     part = study.restricted(selection or study.languages)
-    by_number = {notebook.partition("_")[0]: notebook for notebook in project.stages}
-    named = [require_known("notebook", by_number.get(name, name), project.stages) for name in wanted]
+    named = named_notebooks(project, wanted)
     lacking = {name for name, stage in project.stages.items() if stage.only_with and not getattr(part, stage.only_with)}
     left_out = {name for name in project.stages if project.with_needs(name) & lacking}
     for notebook in left_out.intersection(named):
@@ -53,6 +53,12 @@ def plan(outputs: Outputs, wanted: list[str], languages: list[str], variables: l
     rules.append(f"{site}: {targets(chosen)}")
     write_file(outputs.folder / "plan.mk", "\n".join([*rules, ""]).encode())
     write_file(outputs.folder.parent / "last-study", outputs.folder.name.encode())
+
+
+def named_notebooks(project: Project, wanted: list[str]) -> list[str]:
+    """From their names or numbers."""
+    by_number = {notebook.partition("_")[0]: notebook for notebook in project.stages}
+    return [require_known("notebook", by_number.get(name, name), project.stages) for name in wanted]
 
 
 def _checked_study(outputs: Outputs, variables: list[str]) -> Study:

@@ -7,10 +7,11 @@ from tempfile import TemporaryDirectory
 import nbformat
 from sphinx.cmd.build import build_main
 
-from tokstudy.core.files import replacing
+from tokstudy.core.files import copy, replacing, write_file
+from tokstudy.pipeline.front_page import FINDINGS_TAG, HEADLINE, front_page
+from tokstudy.pipeline.provenance import PINS_FILE, RECORD_FILE, recorded
 from tokstudy.project import Outputs
 
-FINDINGS_TAG = "findings"
 _CONFIGURATION = {
     "project": "tokstudy",
     "extensions": ["myst_nb", "sphinx-mathjax-offline"],
@@ -20,25 +21,17 @@ _CONFIGURATION = {
     "html_css_files": ["site.css"],
     "html_show_copyright": False,
     "html_copy_source": False,
-    "myst_enable_extensions": ["dollarmath"],
+    "myst_enable_extensions": ["attrs_block", "dollarmath"],
     "nb_execution_mode": "off",
     "nb_render_markdown_format": "myst",
     "suppress_warnings": ["myst.xref_missing"],  # a partial run links to notebooks that it lacks
 }
-_STYLE = """
-.content { width: 58em; max-width: 100%; }
-article :is(p, ul) { max-width: 48em; }
-.cell_output .text_html { overflow-x: auto; font-size: 0.85em; }
-.cell_output img { height: auto !important; }
-table.dataframe { border: 0; border-collapse: collapse; }
-table.dataframe :is(td, th) {
-  border: 0; border-bottom: 1px solid var(--color-table-border); padding: 0.25em 0.7em; text-align: right;
-}
-table.dataframe tbody th { font-weight: normal; text-align: left; white-space: nowrap; }
-"""
 
 
 def build_site(outputs: Outputs) -> None:
+    """It reads nothing but that folder."""
+    if not outputs.executed_files():
+        raise ValueError(f"outputs/{outputs.folder.name} holds no executed notebook")
     with TemporaryDirectory() as scratch, replacing(outputs.folder / "site") as draft:
         source = Path(scratch, "source")
         _write_sources(outputs, source)
@@ -48,17 +41,20 @@ def build_site(outputs: Outputs) -> None:
 
 
 def _write_sources(outputs: Outputs, source: Path) -> None:
-    (source / "downloads/tables").mkdir(parents=True)
-    (source / "static").mkdir()
-    (source / "static/site.css").write_text(_STYLE)
-    tables = sorted(outputs.tables.folder.glob("*.csv"))
-    for table in tables:
-        shutil.copy(table, source / "downloads/tables")
-    for notebook in outputs.finished():
-        nbformat.write(_as_page(nbformat.read(outputs.executed(notebook), 4)), source / f"{notebook}.ipynb")
-    configuration = _CONFIGURATION | {"html_title": f"tokstudy: the {outputs.folder.name} study"}
+    notebooks = {file.stem: nbformat.read(file, 4) for file in outputs.executed_files()}
+    for name, notebook in notebooks.items():
+        write_file(source / f"{name}.ipynb", nbformat.writes(_as_page(notebook)).encode())
+    copies = {table: source / "downloads/tables" / table.name for table in outputs.tables.folder.glob("*.csv")}
+    copies |= {outputs.folder / name: source / "downloads" / name for name in (RECORD_FILE, PINS_FILE)}
+    copies[outputs.folder / "figures" / HEADLINE] = source / HEADLINE.name
+    copies[Path(__file__).with_suffix(".css")] = source / "static/site.css"
+    (source / "downloads").mkdir()
+    for file in filter(Path.exists, copies):
+        copy(file, copies[file])
+    study = recorded(outputs.executed_files()[0])["study"]
+    configuration = _CONFIGURATION | {"html_title": f"tokstudy: the {study} study"}
     (source / "conf.py").write_text(f"globals().update({configuration!a})")
-    (source / "index.md").write_text(_front_page(outputs, tables), encoding="utf-8")
+    (source / "index.md").write_text(front_page(outputs, notebooks), encoding="utf-8")
 
 
 def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
@@ -70,20 +66,3 @@ def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         elif FINDINGS_TAG in tags or any("image/png" in output.get("data", {}) for output in cell.get("outputs", [])):
             tags.append("hide-input")
     return notebook
-
-
-def _front_page(outputs: Outputs, tables: list[Path]) -> str:
-    """What each notebook found, in its own words."""
-    sections = [
-        "# What makes a good tokenizer?",
-        f"The findings of the *{outputs.folder.name}* study. Each heading leads to the notebook that computes them, "
-        "which also says how far they hold.",
-    ]
-    for notebook in outputs.finished():
-        cells = nbformat.read(outputs.executed(notebook), as_version=4).cells
-        findings = [cell for cell in cells if FINDINGS_TAG in cell.metadata.get("tags", [])]
-        sections.append(f"## {{doc}}`{notebook}`")
-        sections += [output.get("data", {}).get("text/markdown", "") for cell in findings for output in cell.outputs]
-    links = ", ".join(f'<a href="tables/{table.name}">{table.name}</a>' for table in tables)
-    contents = "\n".join(["```{toctree}", ":hidden:", *outputs.finished(), "```"])
-    return "\n\n".join([*sections, "## Tables", links, contents])
