@@ -23,5 +23,5 @@ def lines() -> Iterator[Line]:
         training = Training(stream, forecaster.recipe, choose_hardware("cpu"), SEED).advance(1)  # compiles
         alone = timed(partial(forecast, {name: tokenizer}, text))[1]
         tenfold = timed(partial(forecast, {f"{name}-{copy}": tokenizer for copy in range(10)}, text))[1]
-        note = f"with the default BPE's training; each further one {(tenfold - alone) / 9:.2f} s"
-        yield Line(f"Forecast, {name}", "training its model", timed(training.advance, repeats=1)[1], alone, note)
+        method = f"with the default BPE's training; each further one {(tenfold - alone) / 9:.2f} s"
+        yield Line(f"Forecast, {name}", "training its model", timed(training.advance, repeats=1)[1], alone, method)

@@ -53,11 +53,11 @@ def lines() -> Iterator[Line]:
         "50 MB, 13 languages": _large,
     }
     peers = {}
-    for note, corpora in cases.items():
+    for method, corpora in cases.items():
         peers[corpora], ours = (
             in_new_process(partial(timer, corpora)) for timer in (_encoding_seconds, _measuring_seconds)
         )
-        yield Line("`measure`", "`encode_batch` alone", peers[corpora], ours, note)
+        yield Line("`measure`", "`encode_batch` alone", peers[corpora], ours, method)
     for extra in EXTRAS:
         ours = in_new_process(partial(_measuring_seconds, _nine_pooled, (extra,)))
         yield Line(f"`measure` with `{extra}`", "`encode_batch` alone", peers[_nine_pooled], ours, "NTREX, one call")

@@ -83,9 +83,9 @@ def lines() -> Iterator[Line]:
         reached, training = ours.__wrapped__(OUR_STEPS[rung])
         peak, our_seconds = matrix_product_peak(hardware.dtype), training.seconds
         totals = training.history.sum() / our_seconds
-        note = (
+        method = (
             f"{target:.3f} bits per byte against our {reached:.3f}; "
             f"{n_tokens / seconds / 1e3:.0f}k tokens/s against our {totals['n_tokens'] / 1e3:.0f}k, "
             f"{totals['flops'] / peak:.0%} of the {hardware.precision} peak of {peak / 1e9:.0f} GFLOP/s"
         )
-        yield Line("Model training", name, seconds, our_seconds, note)
+        yield Line("Model training", name, seconds, our_seconds, method)

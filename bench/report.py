@@ -16,14 +16,14 @@ class Line:
     peer: str
     peer_seconds: float
     our_seconds: float
-    note: str = ""
+    method: str
 
     def __str__(self) -> str:
         times = f"{self.peer_seconds:.2f} | {self.our_seconds:.2f} | {self.peer_seconds / self.our_seconds:,.2f}x"
-        return f"| {self.stage} | {self.peer} | {times} | {self.note} |"
+        return f"| {self.stage} | {self.peer} | {times} | {self.method} |"
 
 
-HEADER = "| Stage | Peer | Peer, s | Ours, s | Ratio | Note |\n|---|---|---|---|---|---|"
+HEADER = "| Stage | Peer | Peer, s | Ours, s | Ratio | Method |\n|---|---|---|---|---|---|"
 
 
 def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[Result, float]:

@@ -47,8 +47,8 @@ def compared(stage: str, ours: CausalModel, peers: dict[int, HFLM], requests: Re
     largest = np.abs(found["log_likelihood"] - expected).max()
     if largest > TOLERANCE or (found["is_greedy"] != is_greedy).any():
         raise SystemExit(f"{stage}: the answers differ from the harness's, by up to {largest:.2g} nats")
-    note = f"{len(requests):,} continuations of LAMBADA, PIQA and BLiMP; largest difference {largest:.1g} nats"
-    return Line(stage, f"lm-evaluation-harness, batches of {best}", peer_seconds, our_seconds, note)
+    method = f"{len(requests):,} continuations of LAMBADA, PIQA and BLiMP; largest difference {largest:.1g} nats"
+    return Line(stage, f"lm-evaluation-harness, batches of {best}", peer_seconds, our_seconds, method)
 
 
 def lines() -> Iterator[Line]:

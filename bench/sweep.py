@@ -47,5 +47,5 @@ def lines() -> Iterator[Line]:
     )
     if any(json.loads(a)["model"] != json.loads(b)["model"] for a, b in zip(ours, theirs, strict=True)):
         raise SystemExit("the sweep's tokenizers differ from the library's")
-    note = f"{len(SHARES)} mixtures of {N_BYTES / 1e6:g} MB, {len(SIZES)} sizes; the same entries and merges"
-    yield Line("Domain sweep", "`train_from_iterator` for each", seconds, our_seconds, note)
+    method = f"{len(SHARES)} mixtures of {N_BYTES / 1e6:g} MB, {len(SIZES)} sizes; the same entries and merges"
+    yield Line("Domain sweep", "`train_from_iterator` for each", seconds, our_seconds, method)

@@ -34,5 +34,5 @@ def lines() -> Iterator[Line]:
     for algorithm in _PEERS:
         _, peer = timed(partial(_train_each_size, corpus, algorithm), repeats=1)
         _, ours = timed(partial(train_tokenizers, corpus, algorithm, SIZES), repeats=1)
-        note = f"{len(SIZES)} sizes, {corpus.n_bytes / 1e6:.1f} MB"
-        yield Line(f"Training {algorithm}", "`train_from_iterator` for each size", peer, ours, note)
+        method = f"{len(SIZES)} sizes, {corpus.n_bytes / 1e6:.1f} MB"
+        yield Line(f"Training {algorithm}", "`train_from_iterator` for each size", peer, ours, method)

@@ -167,3 +167,16 @@ def test_languages_are_published_one_by_one_and_reused(project):
     assert (table("published", "numbers"), table("published", "total")) == (["en,1", "fi,2", "hu,2", "th,4"], ["9"])
     assert ran("all") == ["01_first", "02_second"]
     assert table("full", "total") == [str(13 * 4)]
+
+
+def test_results_of_other_code_are_not_published_again(project):
+    work = "run.cache.run(steps.run_morfessor, {0: {'words': ['ab', 'abc'], 'seed': 0}})"
+    write_notebook(project, "01_first", "from tokstudy import steps", work, WRITE)
+    make(project, "publish", "STUDY=quick")
+    assert "has changed" not in make(project, "reuse", "STUDY=quick")
+
+    executed = nbformat.read(file := project / "outputs/published/notebooks/01_first.ipynb", 4)
+    executed.metadata.tokstudy.steps["run_morfessor"] = "of other code"
+    nbformat.write(executed, file)
+    assert "run_morfessor has changed since 01_first" in make(project, "reuse", "STUDY=quick")
+    assert "first run `make all STUDY=quick NOTEBOOKS=01_first`" in make(project, "publish", succeeds=False)

@@ -74,6 +74,10 @@ def say(text: str) -> None:
     display(Markdown(dedent(text).strip()))
 
 
+def count_of(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
 @dataclass(frozen=True)
 class Run:
     notebook: str

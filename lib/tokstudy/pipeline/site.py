@@ -58,11 +58,10 @@ def _write_sources(outputs: Outputs, source: Path) -> None:
 
 
 def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Fold away the code that only draws a figure or words a finding."""
+    """Fold away the code that only imports, draws a figure or words a finding."""
     for cell in notebook.cells:
         tags = cell.metadata.setdefault("tags", [])
-        if "injected-parameters" in tags:
-            tags.append("remove-cell")
-        elif FINDINGS_TAG in tags or any("image/png" in output.get("data", {}) for output in cell.get("outputs", [])):
+        draws = any("image/png" in output.get("data", {}) for output in cell.get("outputs", []))
+        if draws or FINDINGS_TAG in tags or "from tokstudy.notebook import begin" in cell.source:
             tags.append("hide-input")
     return notebook
