@@ -68,7 +68,7 @@
 10_prediction:
   needs: [04_intrinsic_metrics, 08_model_evaluation]
   pools_languages: true
-  follows_models: [forecasts, forecast_accuracy, forecast_errors, forecast_rivals, forecast_afterwards]
+  follows_models: true
   tables: [metrics, forecasts, forecast_accuracy, forecast_errors, forecast_rivals]
   figures: [forecasts, rivals, headline]
 11_recommendation:
