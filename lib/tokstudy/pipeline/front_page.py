@@ -25,7 +25,7 @@ def front_page(outputs: Outputs, notebooks: dict[str, nbformat.NotebookNode]) ->
         headline=HEADLINE.name if (outputs.folder / "figures" / HEADLINE).exists() else None,
         claims=_rows(outputs, "claims"),
         credits=_rows(outputs, "credits"),
-        record=record.dropna().to_dict("records") if "seconds" in record else [],
+        record=record.dropna().to_dict("records"),
         tables=sorted(file.name for file in outputs.tables.folder.glob("*.csv")),
         others=[name for name in (RECORD_FILE, PINS_FILE) if (outputs.folder / name).exists()],
     )

@@ -21,6 +21,8 @@ from tokstudy.project import Outputs
 
 KEY = "tokstudy"
 RECORD_FILE, PINS_FILE = "record.csv", "requirements.txt"
+_COLUMNS = ["notebook", "study", "commit", "finished", "system", "processor", "cores", "memory_gb", "python"]
+_COLUMNS += ["seconds", "step_core_seconds", "cached_core_seconds"]
 _PINS_HEADER = "# The versions that produced these results, with Python {}. `make env` installs them.\n"
 
 
@@ -92,7 +94,7 @@ def outdated_steps(executed: Path) -> list[str]:
 
 def record_table(outputs: Outputs) -> pd.DataFrame:
     rows = [{"notebook": file.stem} | recorded(file) for file in outputs.executed_files()]
-    return pd.DataFrame(rows).drop(columns=["steps", "packages"], errors="ignore").convert_dtypes()
+    return pd.DataFrame(rows, columns=_COLUMNS).convert_dtypes()
 
 
 def write_record(outputs: Outputs) -> None:
