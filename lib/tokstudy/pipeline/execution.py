@@ -23,6 +23,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 def execute(outputs: Outputs, notebook: str) -> None:
     root, started = outputs.project.root, time.monotonic()
+    commit = provenance.commit_of(root)  # now, since a long run may outlast it
     unfinished = outputs.executed(notebook).with_suffix(".unfinished.ipynb")
     print(f"{notebook} ...", flush=True)
     withdraw(outputs, notebook)
@@ -44,7 +45,7 @@ def execute(outputs: Outputs, notebook: str) -> None:
     if missing := [str(path.relative_to(root)) for path in outputs.declared(notebook) if not path.exists()]:
         raise failure(f"did not write {', '.join(missing)}.")
 
-    result.metadata[provenance.KEY] = provenance.observe(outputs, notebook, time.monotonic() - started)
+    result.metadata[provenance.KEY] = provenance.observe(outputs, notebook, commit, time.monotonic() - started)
     write_file(outputs.executed(notebook), nbformat.writes(_for_readers(result)).encode())
     unfinished.unlink()
     print(f"{notebook} took {time.monotonic() - started:.0f} s")

@@ -26,7 +26,7 @@ _COLUMNS += ["seconds", "step_core_seconds", "cached_core_seconds"]
 _PINS_HEADER = "# The versions that produced these results, with Python {}. `make env` installs them.\n"
 
 
-def observe(outputs: Outputs, notebook: str, seconds: float) -> dict[str, Any]:
+def observe(outputs: Outputs, notebook: str, commit: str, seconds: float) -> dict[str, Any]:
     """Of a notebook that has just run."""
     from llvmlite.binding import get_host_cpu_name
     from psutil import virtual_memory
@@ -34,7 +34,7 @@ def observe(outputs: Outputs, notebook: str, seconds: float) -> dict[str, Any]:
     used = read_ledger(outputs.ledger(notebook))
     return {
         "study": outputs.folder.name,
-        "commit": _commit(outputs.project.root),
+        "commit": commit,
         "finished": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "processor": f"{platform.machine()} {get_host_cpu_name()}",
         "cores": os.cpu_count(),
@@ -49,7 +49,7 @@ def observe(outputs: Outputs, notebook: str, seconds: float) -> dict[str, Any]:
     }
 
 
-def _commit(root: Path) -> str:
+def commit_of(root: Path) -> str:
     """With `+edits` if the code is not that of the commit; empty outside a repository."""
     if not shutil.which("git"):
         return ""
