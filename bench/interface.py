@@ -39,7 +39,7 @@ def calls(text: tokstudy.Corpus, folder: Path) -> dict[str, Callable[[], object]
         "`read_corpus`": lambda: tokstudy.read_corpus(file),
         "`load_tokenizer`": lambda: tokstudy.load_tokenizer(folder / "model"),
         **{
-            f"`train_tokenizers`, {name}": lambda name=name: tokstudy.train_tokenizers(text, name, [4096])  # type: ignore[misc]
+            f"`train_tokenizers`, {name}": lambda name=name: tokstudy.train_tokenizers(text, name, [4096])
             for name in ("bpe", "wordpiece", "unigram", "morph")
         },
         "`extend_tokenizer`": lambda: tokstudy.extend_tokenizer(bpe, text, 1000),
@@ -56,12 +56,10 @@ def calls(text: tokstudy.Corpus, folder: Path) -> dict[str, Callable[[], object]
         ),
         "`check_tokenizer`": lambda: tokstudy.check_tokenizer(bpe),
         "`show_tokens`": lambda: tokstudy.show_tokens(named, " ".join(text)[: text.n_bytes // 150]),
-        "`rank`, `to_latex`, `update_leaderboard`, `lorenz_curve`": lambda: (
-            tokstudy.rank(table, "fertility"),
-            tokstudy.to_latex(table),
-            tokstudy.update_leaderboard(folder / "board.md", table, "text"),
-            tokstudy.lorenz_curve([1, 2]),
-        ),
+        "`rank`": lambda: tokstudy.rank(table, "fertility"),
+        "`to_latex`": lambda: tokstudy.to_latex(table),
+        "`update_leaderboard`": lambda: tokstudy.update_leaderboard(folder / "board.md", table, "text"),
+        "`lorenz_curve`": lambda: tokstudy.lorenz_curve([1, 2]),
     }
 
 

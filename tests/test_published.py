@@ -13,7 +13,7 @@ from tokstudy.project import Project
 PUBLISHED = Project(ROOT).outputs("published")
 README = (ROOT / "README.md").read_text()
 NAMES = r"\]\([^)]*\)|95% intervals|5-gram|350M|130M|F1"
-NUMBER = r"\d(?:[\d,.]*\d)?"
+NUMBER = r"-?\d(?:[\d,.]*\d)?"
 
 
 def table(name):
@@ -31,7 +31,12 @@ def on_metrics():
     significant = (ours["p_corrected"] < 0.05).groupby(ours["scope"]).sum()
     ratios = table("seed_noise")["ratio"]
     yield from (len(ratios), (published["p_corrected"] < 0.05).sum(), len(published))
-    yield from (significant["all sizes"], significant["within a size"], (table("models")["suite"] == "wide").sum())
+    yield from (significant["all sizes"], significant["within a size"])
+    rank = table("correlations").query("cut == 'pooled' and metric == 'average_token_rank' and not with_baselines")
+    rank = rank.query("tasks == 'above chance'")
+    assert rank["p_corrected"].max() < 0.05
+    yield from with_interval(rank.query("scope == 'all sizes'"))
+    yield (table("models")["suite"] == "wide").sum()
     yield from (f"{ratios.min():.0f}", f"{ratios.max():.0f}")
 
 
