@@ -1,6 +1,6 @@
 """Where two versions of a table differ: at all, or by more than seeds do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,20 @@ _SHOWN_NUMBERS = ("seed", "size", "step", "n_bytes", "domain_share", "added", "g
 
 
 def differences(
-    ours: pd.DataFrame, theirs: pd.DataFrame, limits: Mapping[str, pd.Series | float] | None = None
+    ours: pd.DataFrame,
+    theirs: pd.DataFrame,
+    limits: Mapping[str, pd.Series] | None = None,
+    ignored: Collection[str] = (),
 ) -> Iterator[str]:
     """A line for each column, row or value that differs. `limits` gives, by column, what a row of `theirs` may move.
 
-    A row is known by its texts and, among rows with the same texts, by its place.
+    A row is known by its texts and, among rows with the same texts, by its place. The values of `ignored` columns
+    may be anything.
     """
     limits = limits or {}
     for table, other, side in ((ours, theirs, "this run"), (theirs, ours, "the published table")):
         yield from (f"the column {column} is only in {side}" for column in table.columns.difference(other.columns))
-    shared = [column for column in theirs if column in ours and limits.get(column) is not np.inf]
+    shared = [column for column in theirs if column in ours and column not in ignored]
     names = [column for column in shared if _holds_text(theirs[column]) or _holds_text(ours[column])]
     rows = _keyed(ours, names).merge(_keyed(theirs, names), "outer", on=["name", "place"], indicator="side")
 

@@ -8,7 +8,7 @@ import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
 from tokstudy.core.tables import read_csv
-from tokstudy.pipeline.provenance import PINS_FILE, RECORD_FILE, record_table
+from tokstudy.pipeline.provenance import PINS_FILE, RECORD_FILE, read_records, record_table
 from tokstudy.project import Outputs
 
 FINDINGS_TAG = "findings"
@@ -18,7 +18,7 @@ HEADLINE = Path("10_prediction/headline.png")
 def front_page(outputs: Outputs, notebooks: dict[str, nbformat.NotebookNode]) -> str:
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters["plain"] = _plain
-    record = record_table(outputs)
+    record = record_table(read_records(outputs))
     return environment.from_string(Path(__file__).with_suffix(".md").read_text(encoding="utf-8")).render(
         study=record["study"].iloc[0],
         findings={name: _findings(notebook) for name, notebook in notebooks.items()},

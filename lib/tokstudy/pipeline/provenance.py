@@ -92,15 +92,19 @@ def outdated_steps(executed: Path) -> list[str]:
     return [name for name in then if isinstance(now := getattr(steps, name, None), Step) and now.version != then[name]]
 
 
-def record_table(outputs: Outputs) -> pd.DataFrame:
-    rows = [{"notebook": file.stem} | recorded(file) for file in outputs.executed_files()]
-    return pd.DataFrame(rows, columns=_COLUMNS).convert_dtypes()
+def read_records(outputs: Outputs) -> list[dict[str, Any]]:
+    return [{"notebook": file.stem} | recorded(file) for file in outputs.executed_files()]
+
+
+def record_table(records: list[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(records, columns=_COLUMNS).convert_dtypes()
 
 
 def write_record(outputs: Outputs) -> None:
     """A row for each notebook, and the environment of the one that ran last."""
-    write_csv(outputs.folder / RECORD_FILE, record_table(outputs))
-    records = [record for record in map(recorded, outputs.executed_files()) if "packages" in record]
-    if latest := max(records, key=lambda record: record["finished"], default=None):
+    records = read_records(outputs)
+    write_csv(outputs.folder / RECORD_FILE, record_table(records))
+    with_packages = [record for record in records if "packages" in record]
+    if latest := max(with_packages, key=lambda record: record["finished"], default=None):
         lines = [f"{name}=={version}\n" for name, version in latest["packages"].items() if name != "tokstudy"]
         write_file(outputs.folder / PINS_FILE, "".join([_PINS_HEADER.format(latest["python"]), *lines]).encode())

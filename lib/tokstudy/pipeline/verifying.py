@@ -36,11 +36,14 @@ def verify(outputs: Outputs, wanted: list[str], languages: list[str]) -> None:
     for language in languages if outputs.selection() else ():
         require_known("language of this run", language, outputs.selection())
     ran = [notebook for notebook in outputs.finished() if not outputs.reuse_mark(notebook).exists()]
-    if missing := [notebook for notebook in named_notebooks(outputs.project, wanted) if notebook not in ran]:
+    named, languages = named_notebooks(outputs.project, wanted), languages or outputs.selection()
+    if missing := [notebook for notebook in named if notebook not in ran]:
         raise ValueError(f"{missing[0]} has not run here; first run `make all STUDY={study} NOTEBOOKS={missing[0]}`")
     found = _Findings()
-    for notebook in named_notebooks(outputs.project, wanted) or ran:
-        _compare(outputs, published, notebook, languages or outputs.selection(), found)
+    retrained = {name for name in outputs.project.stages if _has_other_weights(outputs, published, name, languages)}
+    for notebook in named or ran:
+        is_retrained = bool(retrained & outputs.project.with_needs(notebook))
+        _compare(outputs, published, notebook, languages, is_retrained, found)
     if not found.n_rows and not found.differing:
         raise ValueError(f"outputs/{study} holds nothing to compare; first run `make all STUDY={study}`, or a part")
     for side in (outputs, published):
@@ -48,16 +51,13 @@ def verify(outputs: Outputs, wanted: list[str], languages: list[str]) -> None:
     _conclude(outputs, found)
 
 
-def _compare(outputs: Outputs, published: Outputs, notebook: str, languages: list[str], found: _Findings) -> None:
+def _compare(
+    outputs: Outputs, published: Outputs, notebook: str, languages: list[str], is_retrained: bool, found: _Findings
+) -> None:
     stage = outputs.project.stages[notebook]
-    is_retrained = any(
-        _has_other_weights(outputs, published, n, languages) for n in outputs.project.with_needs(notebook)
-    )
     for table in sorted({part.parent.name for side in (outputs, published) for part in side.tables.parts_by(notebook)}):
-        name, ours, theirs = (
-            f"{table} ({notebook[:2]})",
-            *(_rows(side, table, notebook) for side in (outputs, published)),
-        )
+        name = f"{table} ({notebook[:2]})"
+        ours, theirs = (_rows(side, table, notebook) for side in (outputs, published))
         is_noisy = is_retrained and stage.follows(table)
         if outputs.selection() and stage.pools(table):
             reason = "they pool all languages"
@@ -66,10 +66,11 @@ def _compare(outputs: Outputs, published: Outputs, notebook: str, languages: lis
         elif languages and not (len(_within(theirs, languages)) and (len(ours) or table in stage.tables)):
             reason = "they are of other languages"
         else:
-            limits = dict.fromkeys(_NO_RESULT, np.inf) | (_noise(theirs, _SCORES[table]) if is_noisy else {})
+            limits = _noise(theirs, _SCORES[table]) if is_noisy else {}
+            ignored = _NO_RESULT + _VARY_WITH_WEIGHTS if is_noisy else _NO_RESULT
             ours, theirs = _within(ours, languages), _within(theirs, languages)
             found.n_rows += len(ours)
-            if lines := list(differences(ours, theirs, limits)):
+            if lines := list(differences(ours, theirs, limits, ignored)):
                 found.differing[name] = lines
             else:
                 (found.noisy if is_noisy else found.exact).append(name)
@@ -95,9 +96,9 @@ def _has_other_weights(outputs: Outputs, published: Outputs, notebook: str, lang
     return False
 
 
-def _noise(table: pd.DataFrame, columns: list[str]) -> dict[str, pd.Series | float]:
+def _noise(table: pd.DataFrame, columns: list[str]) -> dict[str, pd.Series]:
     """By the published seeds of all languages. Bits vary in proportion to their size, accuracies to their error."""
-    limits: dict[str, pd.Series | float] = dict.fromkeys(_VARY_WITH_WEIGHTS, np.inf)
+    limits = {}
     for column in columns if len(table) else ():
         alike = table.columns.intersection(["suite", "language", "tokenizer", "task", "test_set"])
         replicas, scale = table.groupby(list(alike)).ngroup(), table[column]
